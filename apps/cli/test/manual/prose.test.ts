@@ -1,26 +1,22 @@
-// The manual shows no command or option that does not exist, and links to nothing that is missing.
+// The manual's prose mentions no command or option that does not exist, and links to nothing that is missing.
 import { runPaddock } from '@paddock/testing/farm';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
+import { proseOf } from './pages';
 
-const FENCED = /^ *```(\w*)\n([^]*?)^ *```/gm;
 const pages = globSync(['*.md', 'docs/**/*.md', 'skills/**/*.md']);
-const read = (page: string): string => readFileSync(page, 'utf8');
-const proseOf = (page: string): string => read(page).replace(FENCED, '');
 
-/** The words after `paddock` in each command that a page shows, without those in quotes. */
+/** The words after `paddock` in each command that a page mentions, without those in quotes. */
 function commandsIn(page: string): string[][] {
-  const scripts = [...read(page).matchAll(FENCED)].flatMap(([, language, text]) => (language === 'sh' ? text! : []));
-  const spans = [...proseOf(page).matchAll(/`([^`]+)`/g)].map(([, text]) => text!.replaceAll('\n', ' '));
-  return [...scripts, ...spans].flatMap((text) => {
-    const plain = text.replaceAll('\\\n', ' ').replace(/'[^'\n]*'|"[^"\n]*"| #.*/g, ' ');
-    const calls = plain.matchAll(/(?:^|\$\(|[|&] |=\S* |npx | -- )paddock ((?:[^\n|;&)]|(?<=\S)\|)+)/gm);
+  return [...proseOf(page).matchAll(/`([^`]+)`/g)].flatMap(([, span]) => {
+    const plain = span!.replace(/\n|'[^']*'|"[^"]*"/g, ' ');
+    const calls = plain.matchAll(/(?:^|\(|=\S* |npx )paddock ((?:[^|;&)]|(?<=\S)\|)+)/g);
     return [...calls].map(([, rest]) => rest!.split(/[\s[\]]+/).filter(Boolean));
   });
 }
 
-test('every command and option that is shown exists', async () => {
+test('every command and option that is mentioned exists', async () => {
   // The completion script lists the words that may follow each command.
   const { stdout } = await runPaddock(['completion', 'bash']);
   const following = new Map(
@@ -45,7 +41,7 @@ test('every command and option that is shown exists', async () => {
     });
   };
   const shown = pages.flatMap((page) => commandsIn(page).map((words) => ({ page, words })));
-  expect(shown.length).toBeGreaterThan(80);
+  expect(shown.length).toBeGreaterThan(50);
   expect(unknownIn(['lease', 'stop', '--nope'])).toEqual(['stop', '--nope']);
   const wrong = shown.filter(({ words }) => unknownIn(words).length > 0);
   expect(wrong.map(({ page, words }) => `${page}: paddock ${words.join(' ')}`)).toEqual([]);

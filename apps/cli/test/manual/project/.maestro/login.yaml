@@ -1,0 +1,6 @@
+url: http://localhost:3000/login
+---
+- tapOn: Name
+- inputText: ann
+- pressKey: Enter
+- assertVisible: Your orders

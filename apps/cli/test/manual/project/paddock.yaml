@@ -1,0 +1,1 @@
+env: { APP: 'http://localhost:3000' }

@@ -1,0 +1,6 @@
+Page({
+  data: { items: [{ name: 'Saddle' }], state: 'Paid' },
+  cancel() {
+    wx.showModal({ title: 'Cancel it?', success: ({ confirm }) => confirm && this.setData({ state: 'Cancelled' }) });
+  },
+});
