@@ -4,35 +4,45 @@ import type { InvalidInput } from '@paddock/contracts';
 import { Command, CommanderError } from 'commander';
 import { warn } from './output';
 
-/** Each command is loaded only when it is named, so that a quick one starts quickly. */
-const COMMANDS: Record<string, () => Promise<{ register(program: Command): void }>> = {
-  run: () => import('./commands/run'),
-  validate: () => import('./commands/validate'),
-  init: () => import('./commands/init'),
-  import: () => import('./commands/import'),
-  up: () => import('./commands/up'),
-  doctor: () => import('./commands/doctor'),
-  lease: () => import('./commands/lease'),
-  mcp: () => import('./commands/mcp'),
-  hud: () => import('./commands/hud'),
-  jobs: () => import('./commands/jobs'),
-  history: () => import('./commands/history'),
-  devices: () => import('./commands/devices'),
-  baselines: () => import('./commands/baselines'),
-  catalog: () => import('./commands/catalog'),
-  review: () => import('./commands/review'),
-  verify: () => import('./commands/verify'),
-  check: () => import('./commands/check'),
-  inspect: () => import('./commands/inspect'),
-  coordinator: () => import('./commands/coordinator'),
-  worker: () => import('./commands/worker'),
-  workers: () => import('./commands/workers'),
-  tokens: () => import('./commands/tokens'),
-  projects: () => import('./commands/projects'),
-  webhooks: () => import('./commands/webhooks'),
-  admin: () => import('./commands/admin'),
-  schema: () => import('./commands/schema'),
-  completion: () => import('./commands/completion'),
+type Load = () => Promise<{ register(program: Command): void }>;
+
+/** By their heading in the help. Each is loaded only when it is named, so that a quick one starts quickly. */
+const COMMANDS: Record<string, Record<string, Load>> = {
+  'Run cases:': {
+    init: () => import('./commands/init'),
+    run: () => import('./commands/run'),
+    validate: () => import('./commands/validate'),
+    jobs: () => import('./commands/jobs'),
+    history: () => import('./commands/history'),
+    baselines: () => import('./commands/baselines'),
+    review: () => import('./commands/review'),
+    verify: () => import('./commands/verify'),
+    catalog: () => import('./commands/catalog'),
+    import: () => import('./commands/import'),
+  },
+  'Drive and look:': {
+    lease: () => import('./commands/lease'),
+    mcp: () => import('./commands/mcp'),
+    hud: () => import('./commands/hud'),
+    check: () => import('./commands/check'),
+    inspect: () => import('./commands/inspect'),
+  },
+  'Run a farm:': {
+    up: () => import('./commands/up'),
+    worker: () => import('./commands/worker'),
+    coordinator: () => import('./commands/coordinator'),
+    devices: () => import('./commands/devices'),
+    workers: () => import('./commands/workers'),
+    tokens: () => import('./commands/tokens'),
+    projects: () => import('./commands/projects'),
+    webhooks: () => import('./commands/webhooks'),
+    admin: () => import('./commands/admin'),
+  },
+  'Set up:': {
+    doctor: () => import('./commands/doctor'),
+    completion: () => import('./commands/completion'),
+    schema: () => import('./commands/schema'),
+  },
 };
 
 function addJsonOption(command: Command): void {
@@ -55,10 +65,15 @@ const program = new Command('paddock')
   .enablePositionalOptions()
   .showHelpAfterError('(add --help for usage)');
 const name = process.argv[2] ?? '';
-if (Object.hasOwn(COMMANDS, name) && name !== 'completion') (await COMMANDS[name]!()).register(program);
+const named = Object.values(COMMANDS).find((group) => Object.hasOwn(group, name))?.[name];
+if (named && name !== 'completion') (await named()).register(program);
 else {
   program.version((await import('@paddock/system')).packageVersion());
-  for (const load of Object.values(COMMANDS)) (await load()).register(program);
+  for (const [heading, group] of Object.entries(COMMANDS)) {
+    program.commandsGroup(heading);
+    for (const load of Object.values(group)) (await load()).register(program);
+  }
+  program.helpCommand(true).addHelpText('after', '\nTo begin: paddock init --url http://localhost:3000 && paddock run');
 }
 addJsonOption(program);
 

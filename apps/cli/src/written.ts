@@ -36,25 +36,48 @@ function valueOf(word: string): unknown {
 }
 
 const isWord = (text: string): boolean => /^[A-Za-z]+$/.test(text);
+const isField = (text: string): boolean => /^\w+=/.test(text);
 
 function fieldsOf(words: string[]): Record<string, unknown> {
-  const stray = words.find((word) => !/^\w+=/.test(word));
+  const stray = words.find((word) => !isField(word));
   if (stray !== undefined) throw new UsageError(`Expected NAME=VALUE, and found ${JSON.stringify(stray)}`);
   const fields = words.reduce((earlier, word) => pairs(word, earlier), {} as Record<string, string>);
   return Object.fromEntries(Object.entries(fields).map(([name, word]) => [name, valueOf(word)]));
+}
+
+/** Their argument is free text, however much it looks like a locator. */
+const TEXT_VERBS = ['type', 'paste', 'eval', 'review', 'scan'];
+
+async function argumentOf(verb: string, word?: string): Promise<unknown> {
+  if (word === undefined) return null;
+  return /^{\s*\w+: .*}$/s.test(word) && !TEXT_VERBS.includes(verb) ? parseWritten(word) : valueOf(word);
 }
 
 /** `VERB [ARGUMENT] [OPTION=VALUE...]`, or in each word a step or a list of steps. */
 export async function stepsOf(words: string[]): Promise<unknown[]> {
   const [verb, argument, ...options] = words;
   if (!isWord(verb!)) return (await Promise.all(words.map(parseWritten))).flat();
-  return [{ [verb!]: argument === undefined ? null : valueOf(argument), ...fieldsOf(options) }];
+  return [{ [verb!]: await argumentOf(verb!, argument), ...fieldsOf(options) }];
 }
 
-/** `PLATFORM [FIELD=VALUE...]`, a URL, or a target or several by name. */
+async function targetOn(platform: string, words: string[]): Promise<unknown> {
+  const { PLATFORMS, suggestion } = await import('@paddock/contracts');
+  const known = Object.keys(PLATFORMS);
+  if (!known.includes(platform))
+    throw new UsageError(
+      `Unknown platform "${platform}"${suggestion(platform, known)}\nGive a URL, or one of: ${known.join(', ')}`,
+    );
+  const start = words.findIndex((word) => !isField(word));
+  const startsProgram = start >= 0 && ['terminal', 'linux', 'windows', 'macos'].includes(platform);
+  if (!startsProgram) return { platform, ...fieldsOf(words) };
+  return { platform, ...fieldsOf(words.slice(0, start)), command: words.slice(start) };
+}
+
+/** `PLATFORM [FIELD=VALUE...] [PROGRAM ARGUMENT...]`, a URL, or a target or several by name. */
 export async function targetsOf([first, ...rest]: string[]): Promise<{ target: unknown } | { targets: unknown }> {
-  if (isWord(first!)) return { target: { platform: first, ...fieldsOf(rest) } };
+  if (isWord(first!)) return { target: await targetOn(first!, rest) };
   if (/^https?:\/\//.test(first!)) return { target: { platform: 'web', url: first, ...fieldsOf(rest) } };
+  if (/^[\w.-]+(:\d+)?(\/\S*)?$/.test(first!)) throw new UsageError(`A URL needs its scheme, as in http://${first}`);
   if (rest.length > 0) throw new UsageError('Give a platform and its fields, or one word of JSON or YAML');
   const written = await parseWritten(first!);
   const isGroup = Object.values(written ?? {}).every((value) => typeof value === 'object');

@@ -7,7 +7,10 @@ import { startSite, visiting } from './site';
 
 let farm: TestFarm;
 let site: Awaited<ReturnType<typeof startSite>>;
-beforeAll(async () => void ([farm, site] = await Promise.all([startFarm({ slots: 1 }), startSite()])));
+beforeAll(
+  async () =>
+    void ([farm, site] = await Promise.all([startFarm({ slots: 1, platforms: ['web', 'terminal'] }), startSite()])),
+);
 afterAll(() => Promise.all([farm.stop(), site.stop()]));
 
 const lease = (...args: string[]) => farm.paddock(['lease', ...args]);
@@ -33,8 +36,23 @@ test('exploring a step at a time gives a case that passes', async () => {
   expect((await lease('release', id)).stdout).toContain('ended: passed');
   expect((await lease('step', id, 'snapshot')).status).toBe(3);
 
-  writeFileSync(join(farm.folder, 'explored.yaml'), (await lease('export', id)).stdout);
-  expect(await farm.paddock(['run', 'explored.yaml'])).toMatchObject({ status: 0 });
+  await lease('export', id, '--out', 'new/explored.yaml');
+  expect(await farm.paddock(['run', 'new'])).toMatchObject({ status: 0 });
+});
+
+test('a program follows its platform, and a locator may be YAML where text may not', async () => {
+  const id = await acquire('terminal', 'env={"A":"b=c"}', '--', 'sh', '-c', 'echo $A; cat', 'NAME=d');
+  expect((await lease('step', id, 'type', '{ e: f }')).status).toBe(0);
+  expect((await lease('step', id, 'expect', '{ role: row, nth: 0 }', 'text=b=c')).status).toBe(0);
+  expect((await lease('step', id, '{ expect: "{ e: f }" }')).status).toBe(0);
+  await lease('release', id);
+});
+
+test.each([
+  ['localhost:3000', 'as in http://localhost:3000'],
+  ['termnal', 'did you mean "terminal"'],
+])('the target %s is refused with what was meant', async (target, hint) => {
+  expect(await lease('acquire', target)).toMatchObject({ status: 2, stderr: expect.stringContaining(hint) });
 });
 
 test('a request says why it waits, and leaves the queue when it gives up', async () => {

@@ -63,7 +63,13 @@ async function doctor(options: Options, command: Command): Promise<void> {
   const faults = needed.filter(({ ok }) => !ok);
   if (faults.length > 0) process.exitCode = 3;
   if (options.quiet) return void (faults.length > 0 && warn(describe(faults)));
-  const text = describe(needed) + (others.length > 0 ? `\n\nOnly for some platforms:\n${describe(others)}` : '');
+  const text = [
+    describe(needed),
+    others.length > 0 && `Only for some platforms:\n${describe(others)}`,
+    faults.length === 0 && options.project === undefined && 'Paddock is ready to run cases.',
+  ]
+    .filter(Boolean)
+    .join('\n\n');
   print(command, { ok: faults.length === 0, findings: [...needed, ...others] }, text);
 }
 

@@ -24,10 +24,10 @@ target: { platform: web, url: "\${APP}" }
 `;
 
 const FIRST_CASE = `# yaml-language-server: $schema=../${SCHEMAS.case}
-name: The first page has a heading and no errors
+name: The first page shows some text and has no errors
 tags: [smoke]
 steps:
-  - expect: { role: heading }
+  - expect: { text: { regex: '\\S' } }
   - expect: { consoleErrors: 0 }
 `;
 

@@ -56,10 +56,13 @@ async function acquire(words: string[], options: AcquireOptions, command: Comman
 }
 
 async function writeNew(path: string, data: string | Uint8Array): Promise<void> {
-  const { writeFile } = await import('node:fs/promises');
-  await writeFile(path, data, { mode: 0o600, flag: 'wx' }).catch((error: Error) => {
-    throw new Error(`${path} was not written: ${error.message}`);
-  });
+  const [{ mkdir, writeFile }, { dirname }] = await Promise.all([import('node:fs/promises'), import('node:path')]);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, data, { mode: 0o600, flag: 'wx' });
+  } catch (error) {
+    throw new Error(`${path} was not written: ${(error as Error).message}`, { cause: error });
+  }
 }
 
 function assertNew(path?: string): void {
@@ -90,6 +93,8 @@ async function step(
   else if (options.image) warn(`No step took a picture, so ${options.image} was not written`);
 }
 
+const examples = (...lines: string[]): string => ['\nExamples:', ...lines].join('\n  ');
+
 export function register(program: Command): void {
   const lease = program.command('lease').description('hold a target, and drive it a step at a time');
   withDemandOptions(lease.command('acquire <target...>'))
@@ -99,6 +104,15 @@ export function register(program: Command): void {
     .option('--expose <protocol>', 'open it to cdp, playwright, webdriver or adb', listed(String))
     .option('--wait <duration>', 'give up after this long')
     .option('--no-wait', 'print the id at once, while it may still be waiting')
+    .addHelpText(
+      'after',
+      examples(
+        'paddock lease acquire http://localhost:3000',
+        'paddock lease acquire web serve=dist browser=firefox',
+        'paddock lease acquire terminal -- vim -u NONE',
+        'paddock lease acquire android app=shop.apk',
+      ),
+    )
     .action(acquire);
   lease
     .command('step <id> <step...>')
@@ -108,6 +122,14 @@ export function register(program: Command): void {
     )
     .option('--image <file>', 'write the last picture taken to this new file')
     .option('--no-observe', 'do not say what an action changed on the screen')
+    .addHelpText(
+      'after',
+      examples(
+        'paddock lease step ID snapshot',
+        "paddock lease step ID fill '{ label: Email }' with=ann@example.com",
+        "paddock lease step ID '{ click: Save }' '{ expect: Saved }'",
+      ),
+    )
     .action(step);
   lease
     .command('list', { isDefault: true })

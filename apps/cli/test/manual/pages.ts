@@ -10,7 +10,7 @@ export interface Example {
   file?: string;
 }
 
-const FENCED = /^ *```(\w*)\n([^]*?)^ *```/gm;
+const FENCED = /^ *```(.*)\n([^]*?)^ *```/gm;
 const read = (page: string): string => readFileSync(page, 'utf8');
 
 export const proseOf = (page: string): string => read(page).replace(FENCED, '');
