@@ -1,7 +1,7 @@
 import Sequencer from '@jest/test-sequencer';
 
 /** On a fresh machine Jest knows no times, and a slow file that starts last would run on alone. */
-const SLOW = /(faults|examples|dashboard|farm|windows|workers|seeing|server)\.test\.ts$/;
+const SLOW = /(faults|dashboard|farm|windows|workers|seeing|server)\.test\.ts$/;
 
 export default class extends Sequencer {
   sort(tests) {
