@@ -9,7 +9,7 @@ const mayUse = {
   engine: ['contracts'],
   report: ['contracts'],
   client: ['contracts', 'system', 'report', 'maestro'],
-  mcp: ['contracts', 'client', 'report'],
+  mcp: ['contracts', 'system', 'client', 'report'],
   vision: ['contracts', 'engine', 'system'],
   proof: ['contracts', 'engine', 'system'],
   maestro: ['contracts', 'engine', 'system'],

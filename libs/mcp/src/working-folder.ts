@@ -1,8 +1,9 @@
 import { filesNamedBy, fillValues, InvalidInput, targetsOf, type Work } from '@paddock/contracts';
 import { assertReportFolder } from '@paddock/report';
+import { isInside } from '@paddock/system';
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 
 /** Where a path leads, even if its last parts do not exist yet. */
 const realPathOf = (path: string): string =>
@@ -18,7 +19,7 @@ export class WorkingFolder {
 
   pathOf(name: string, base = this.folder): string {
     const path = resolve(base, name);
-    if (join(realPathOf(path), sep).startsWith(join(this.folder, sep))) return path;
+    if (isInside(realPathOf(path), this.folder)) return path;
     throw new InvalidInput(`${JSON.stringify(name)} is outside the working folder, ${this.folder}`);
   }
 

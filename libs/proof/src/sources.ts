@@ -1,11 +1,12 @@
 import type { Program, Source } from '@paddock/contracts';
 import { Fault, type StepContext } from '@paddock/engine';
+import { isInside } from '@paddock/system';
 import { AddressRefused, isLoopback, reach } from '@paddock/system/network';
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import type { Socket } from 'node:net';
-import { join, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { addAbortSignal, type Duplex } from 'node:stream';
 import type { Lent } from './lent';
 import type { ProofPolicy } from './policy';
@@ -109,7 +110,7 @@ export class Sources {
     this.programs.assertPermitted();
     const { local, folders = local ? undefined : [] } = this.policy;
     const assertWithin = (path: string, roots: string[]): void => {
-      if (folders && !roots.some((root) => path.startsWith(join(root, sep))))
+      if (folders && !roots.some((root) => isInside(path, root)))
         throw new Fault('forbidden', `${name} lies outside the folders that this worker's "proof.folders" lists`);
     };
     const roots = [this.lent.scratch, ...(folders ?? [])];

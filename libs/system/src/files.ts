@@ -1,8 +1,7 @@
 import { join, sep } from 'node:path';
 
-/** Whether a path is a folder or lies under it. Both are absolute and normalised; links are not followed. */
-export const isInside = (path: string, folder: string): boolean =>
-  path === folder || path.startsWith(join(folder, sep));
+/** Whether a path is a folder or lies under it. Both are absolute; links are not followed. */
+export const isInside = (path: string, folder: string): boolean => join(path, sep).startsWith(join(folder, sep));
 
 /** A file's text. A byte order mark, such as that of PowerShell's UTF-16, overrides `encoding`. */
 export function decodeText(bytes: Uint8Array, encoding = 'utf-8'): string {

@@ -1,5 +1,6 @@
 import { chmod, cp, mkdir, readdir, stat } from 'node:fs/promises';
 import { basename, isAbsolute, join, normalize, resolve, sep } from 'node:path';
+import { isInside } from './files';
 import { LaunchError } from './launch';
 
 /** A listed file keeps its path, unless that lies outside the case's folder. */
@@ -17,7 +18,7 @@ export async function workingFolder(
   const pairs = Array.isArray(files) ? files.map((name) => [placeFor(name), name] as const) : Object.entries(files);
   for (const [place, name] of pairs) {
     const destination = resolve(join(folder, place));
-    if (!join(destination, sep).startsWith(folder + sep))
+    if (!isInside(destination, folder))
       throw new LaunchError('invalid', `${JSON.stringify(place)} lies outside the working folder`);
     await cp((await lease.file(name)).path, destination, { recursive: true, dereference: true });
     // Uploads are read-only and have no mode of their own.

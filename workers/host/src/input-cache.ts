@@ -1,10 +1,10 @@
 import { LIMITS, parseFolder, type FileRef } from '@paddock/contracts';
 import { Fault } from '@paddock/engine';
-import { sha256, sha256OfFile } from '@paddock/system';
+import { isInside, sha256, sha256OfFile } from '@paddock/system';
 import { randomUUID } from 'node:crypto';
 import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, stat, utimes } from 'node:fs/promises';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
 
@@ -72,7 +72,7 @@ export class InputCache {
 function filesIn(manifest: string, root: string): [path: string, hash: string][] {
   return Object.entries(parseFolder(manifest)).map(([name, hash]) => {
     const path = resolve(root, name);
-    if (!path.startsWith(resolve(root) + sep))
+    if (path === resolve(root) || !isInside(path, resolve(root)))
       throw new Fault('invalid', `The path ${JSON.stringify(name)} leaves its folder`);
     return [path, hash];
   });

@@ -1,5 +1,6 @@
 import type { Evidence } from '@paddock/contracts';
 import { Fault, type StepContext } from '@paddock/engine';
+import { isInside } from '@paddock/system';
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import { readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
@@ -80,8 +81,8 @@ export class Outputs {
 
   /** Neither a link nor a report may lead out of the working folder. */
   private async isOwnFile(path: string): Promise<boolean> {
-    const real = await realpath(path).catch(() => '');
-    return real.startsWith(join(await realpath(this.folder), sep)) && (await stat(real)).isFile();
+    const real = await realpath(path).catch(() => undefined);
+    return !!real && isInside(real, await realpath(this.folder)) && (await stat(real)).isFile();
   }
 }
 
