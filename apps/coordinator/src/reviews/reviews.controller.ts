@@ -62,6 +62,7 @@ export class ReviewsController {
     const { prisma } = this.db;
     const where = { id: params.id, projectId: caller.projectId };
     if ((await prisma.review.count({ where })) === 0) throw notFound('review');
+    // This stops accidents only: whoever holds a token can sign in with it.
     if ((await prisma.token.count({ where: { id: caller.id, parentId: { not: null } } })) === 0)
       throw forbidden('A review is for a person, so an API token cannot answer it', 'Sign in to the dashboard.');
     await prisma.decision.createMany({

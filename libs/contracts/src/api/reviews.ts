@@ -42,8 +42,7 @@ export const reviewRoutes = {
     response: listOf(Review),
   },
   'POST /v1/reviews/:id/decisions': {
-    summary:
-      'Answer, as a person who is signed in to the dashboard. Earlier decisions and the report stay as they are.',
+    summary: "Answer, with a dashboard session's token. Earlier decisions and the report stay as they are.",
     access: 'run',
     body: z.strictObject({ answer: Answer, note: z.string().max(4_000).optional() }),
     status: 201,
