@@ -132,6 +132,8 @@ export function filesNamedBy(work: Work): string[] {
   ];
 }
 
+export const exposedBy = ({ expose = [] }: { expose?: Protocol | Protocol[] }): Protocol[] => [expose].flat();
+
 export const hasRunner = (work: Work): boolean => allSteps(work).some((step) => 'run' in step);
 
 export function runsCode(work: Work): boolean {

@@ -22,11 +22,7 @@ interface Journey {
 }
 
 /** The strongest grant that some claims earn: in the wanted project, or else in the first that they earn any in. */
-export function grantFor(
-  claims: Record<string, unknown>,
-  grants: OidcGrant[],
-  project?: string,
-): OidcGrant | undefined {
+function grantFor(claims: Record<string, unknown>, grants: OidcGrant[], project?: string): OidcGrant | undefined {
   const earned = grants.filter(
     ({ claim, value }) =>
       [claims[claim]].flat().includes(value) && (claim !== 'email' || claims.email_verified === true),

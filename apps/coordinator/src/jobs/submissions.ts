@@ -26,8 +26,6 @@ import { mapInTurns } from '../turns';
 
 export type JobOptions = Omit<JobRequest, 'cases' | 'secrets'> & { secretNames?: string[] };
 
-export const caseKeyOf = ({ id, name }: Pick<Case, 'id' | 'name'>): string => keyOf(id ?? name);
-
 /** What a report repeats of a case. */
 function aboutOf({ id, source, tags, intent, effects, uses, preconditions = [] }: Case): Partial<CaseReport> {
   const stated = preconditions.filter((each) => typeof each === 'string');
@@ -70,7 +68,7 @@ export class Submissions {
       return {
         position,
         lease: newId('lease'),
-        key: caseKeyOf(each),
+        key: keyOf(each.id ?? each.name),
         name: each.name,
         about: aboutOf(each),
         shut: isGated(each.effects) && !options.allowEffects?.includes(each.effects) ? each.effects : undefined,

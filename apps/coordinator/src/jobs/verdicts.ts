@@ -11,7 +11,7 @@ import type { JobOptions } from './submissions';
 import { letterOf } from '../history/outcomes';
 
 /** A device is quarantined once it has failed this many cases in a row that another device then passed. */
-export const STRIKES = 5;
+const STRIKES = 5;
 
 type Ending = Final & { position: number; ms?: number; wasTried?: boolean };
 

@@ -16,6 +16,7 @@ import { ProjectFiles } from '../evidence/project-files';
 import { forbidden, Refusal } from '../http/refusal';
 import type { Need } from '../scheduler/needs';
 import { mapInTurns } from '../turns';
+import type { LeaseRow } from './lease-row';
 
 export const rankOf = (priority: Priority = 'normal'): number => PRIORITIES.indexOf(priority);
 
@@ -24,6 +25,14 @@ export const queueOf = (caller: Caller, priority: number, needs: Need[], lock?: 
 
 export const mayNotRunCode = (): Refusal =>
   forbidden("This runs code on a worker's host, which needs a permission", 'Use a token that was made with "runCode".');
+
+export const notHolder = ({ holder, jobId }: LeaseRow): Refusal =>
+  new Refusal(
+    403,
+    'not_holder',
+    jobId ? 'This lease runs a case' : `This lease is held by "${holder}"`,
+    'Others may only look, or take over.',
+  );
 
 /** Identifies a request, to tell a repeat from another with the same key. Secrets' values are left out. */
 export const hashOfRequest = (request: { secrets?: object }): string =>

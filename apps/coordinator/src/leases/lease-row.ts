@@ -1,4 +1,4 @@
-import type { Attempt, Code, Protocol, Verdict } from '@paddock/contracts';
+import type { Attempt, Code, Protocol, Stop, Verdict } from '@paddock/contracts';
 import type { Lease } from '../database/generated/client';
 import type { Need } from '../scheduler/needs';
 
@@ -30,3 +30,10 @@ export interface Locked {
 export type Result = Locked & { attempt: Attempt };
 
 export const isOver = ({ state }: Pick<LeaseRow, 'state'>): boolean => state === 'stopping' || state === 'ended';
+
+export const stopOf = ({ stopCode, stopReason }: Pick<LeaseRow, 'stopCode' | 'stopReason'>): Stop | undefined =>
+  stopCode ? { code: stopCode, reason: stopReason! } : undefined;
+
+/** A case's lease is active as soon as it is granted; a caller's own, once its targets are open. */
+export const isPending = ({ state, jobId }: LeaseRow): boolean =>
+  state === 'waiting' || (state === 'granted' && !jobId);

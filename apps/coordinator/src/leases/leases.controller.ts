@@ -8,17 +8,10 @@ import { ProjectFiles } from '../evidence/project-files';
 import { Refusal } from '../http/refusal';
 import { Route, type Answer, type Call } from '../http/route';
 import { leaseEnded, WorkerLinks } from '../workers/links';
+import { notHolder } from './admission';
 import { exportCase } from './export-case';
 import { isOver, type LeaseRow } from './lease-row';
 import { Leases, ttlOf } from './leases';
-
-export const notHolder = ({ holder, jobId }: LeaseRow): Refusal =>
-  new Refusal(
-    403,
-    'not_holder',
-    jobId ? 'This lease runs a case' : `This lease is held by "${holder}"`,
-    'Others may only look, or take over.',
-  );
 
 @Controller()
 export class LeasesController {

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import {
   DEFAULTS,
+  exposedBy,
   InvalidInput,
   LIMITS,
   runsCode,
@@ -21,7 +22,7 @@ import { QueueView } from '../scheduler/queue-view';
 import { Scheduler } from '../scheduler/scheduler';
 import { leaseEnded, type Fence } from '../workers/links';
 import { Admission, assertSameRequest, hashOfRequest, mayNotRunCode, queueOf, rankOf } from './admission';
-import { isOver, type LeaseRow } from './lease-row';
+import { isOver, isPending, type LeaseRow } from './lease-row';
 import { Ledger, type Ending } from './ledger';
 import { ProjectFiles } from '../evidence/project-files';
 
@@ -30,10 +31,6 @@ const WAITING_TTL_MS = 60_000;
 const RELEASE_PATIENCE_MS = 60_000;
 
 type Waiter = { waitMs: number; signal: AbortSignal };
-
-/** A case's lease is active as soon as it is granted; a caller's own, once its targets are open. */
-export const isPending = ({ state, jobId }: LeaseRow): boolean =>
-  state === 'waiting' || (state === 'granted' && !jobId);
 
 export function ttlOf(ttl: string = DEFAULTS.leaseTtl): number {
   if (toMs(ttl) > LIMITS.ttlMs || toMs(ttl) < 100) throw new InvalidInput('ttl: expected 100ms to 24h');
@@ -60,7 +57,7 @@ export class Leases {
     await this.files.assertRoom(caller);
     await this.admission.check(caller, [{ work: request, at: [], complaints }]);
     // A browser's own protocols reach its host. A phone's does not.
-    const controlsHost = [request.expose ?? []].flat().some((protocol) => protocol !== 'adb');
+    const controlsHost = exposedBy(request).some((protocol) => protocol !== 'adb');
     if (controlsHost && !caller.runCode) throw mayNotRunCode();
     if (request.expose && request.targets) throw new InvalidInput('expose: needs a single "target"');
 

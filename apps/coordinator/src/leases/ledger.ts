@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CODES, type Attempt, type Code, type Release, type Stop } from '@paddock/contracts';
-import { Database, type Transaction } from '../database/database';
+import { Database, type Sql, type Transaction } from '../database/database';
 import { storable } from '../database/rows';
 import { Verdicts } from '../jobs/verdicts';
 import { Bus } from '../messaging/bus';
@@ -25,8 +25,8 @@ interface Departure {
   reported?: Attempt;
 }
 
-export const stopOf = ({ stopCode, stopReason }: Pick<LeaseRow, 'stopCode' | 'stopReason'>): Stop | undefined =>
-  stopCode ? { code: stopCode, reason: stopReason! } : undefined;
+const leadOf = (holds: HoldRow[]): HoldRow => holds.find(({ leads }) => leads)!;
+const isBegun = ({ holds }: Locked): boolean => holds.some(({ leads, claimedAt }) => leads && claimedAt);
 
 /**
  * Every way in which a lease ends. Each is one transaction that first locks the lease, so that of a result, a
@@ -66,27 +66,9 @@ export class Ledger {
     });
   }
 
-  /** Ends leases at once if no worker has begun them, and otherwise asks their workers to. */
-  async stop(ids: string | string[], ending: Ending): Promise<void> {
-    await this.db.transaction(async (transaction) => {
-      const live = (await this.lock(transaction, [ids].flat())).filter(({ lease }) => !isOver(lease));
-      const isBegun = ({ holds }: Locked): boolean => holds.some(({ leads, claimedAt }) => leads && claimedAt);
-      await this.askToStop(transaction, live.filter(isBegun), ending);
-      const unbegun = live.filter((each) => !isBegun(each));
-      await this.dismiss(
-        transaction,
-        unbegun.flatMap(({ holds }) => holds),
-      );
-      await this.endUnstarted(
-        transaction,
-        unbegun.map(({ lease }) => lease.id),
-        {
-          code: ending.code ?? 'cancelled',
-          reason: ending.reason ?? 'It was released before it started',
-        },
-      );
-      if (unbegun.length > 0) transaction.afterCommit(() => this.scheduler.wake());
-    });
+  /** Ends a lease at once if no worker has begun it, and otherwise asks its worker to. */
+  stop(id: string, ending: Ending): Promise<void> {
+    return this.stopTogether([id], ending);
   }
 
   async cancelJob(jobId: string, why: string): Promise<void> {
@@ -95,32 +77,43 @@ export class Ledger {
       WHERE id = ${jobId} AND "endedAt" IS NULL RETURNING "cancelReason" AS reason`;
     if (!job) return;
     const stop: Stop = { code: 'cancelled', reason: job.reason };
-    await this.db.transaction(async (transaction) => {
-      const waiting = await transaction.sql<{ id: string }>`
-        SELECT id FROM "Lease" WHERE "jobId" = ${jobId} AND state = 'waiting' ORDER BY seq FOR UPDATE`;
-      await this.endUnstarted(
-        transaction,
-        waiting.map(({ id }) => id),
-        stop,
-      );
-    });
+    await this.endWaiting(
+      (sql) => sql`SELECT id FROM "Lease" WHERE "jobId" = ${jobId} AND state = 'waiting' ORDER BY seq FOR UPDATE`,
+      stop,
+    );
     const running = await this.db.sql<{ id: string }>`
       SELECT l.id FROM "Hold" h JOIN "Lease" l ON l.id = h."leaseId" WHERE h."jobId" = ${jobId} AND h.leads AND l.state = 'granted'`;
     const ids = running.map(({ id }) => id);
-    while (ids.length > 0) await this.stop(ids.splice(0, STOPPED_AT_ONCE), stop);
+    while (ids.length > 0) await this.stopTogether(ids.splice(0, STOPPED_AT_ONCE), stop);
   }
 
   /** Ends all that waits in a queue which no device will serve. */
-  async refuseQueue(queue: string, reason: string): Promise<void> {
+  refuseQueue(queue: string, reason: string): Promise<void> {
+    return this.endWaiting(
+      (sql) => sql`SELECT id FROM "Lease" WHERE queue = ${queue} AND state = 'waiting' ORDER BY seq FOR UPDATE`,
+      { code: 'no_device', reason },
+    );
+  }
+
+  private async stopTogether(ids: string[], ending: Ending): Promise<void> {
+    const { code = 'cancelled', reason = 'It was released before it started' } = ending;
     await this.db.transaction(async (transaction) => {
-      const waiting = await transaction.sql<{ id: string }>`
-        SELECT id FROM "Lease" WHERE queue = ${queue} AND state = 'waiting' ORDER BY seq FOR UPDATE`;
-      await this.endUnstarted(
-        transaction,
-        waiting.map(({ id }) => id),
-        { code: 'no_device', reason },
-      );
+      const live = (await this.lock(transaction, ids)).filter(({ lease }) => !isOver(lease));
+      await this.askToStop(transaction, live.filter(isBegun), ending);
+      const unbegun = live.filter((each) => !isBegun(each));
+      if (unbegun.length === 0) return;
+      const [leases, holds] = [unbegun.map(({ lease }) => lease), unbegun.flatMap(({ holds }) => holds)];
+      await this.dismiss(transaction, holds);
+      await this.endUnstarted(transaction, leases, { code, reason });
+      transaction.afterCommit(() => this.scheduler.wake());
     });
+  }
+
+  /** Each caller brings a whole statement, so that each is prepared with the index that suits it. */
+  private endWaiting(lockWaiting: (sql: Sql) => Promise<{ id: string }[]>, stop: Stop): Promise<void> {
+    return this.db.transaction(async (transaction) =>
+      this.endUnstarted(transaction, await lockWaiting(transaction.sql), stop),
+    );
   }
 
   /** The holds are read by a later statement, so that they are those of after the wait for the lock. */
@@ -168,10 +161,12 @@ export class Ledger {
     if (lease.state === 'ended' || left.length === 0) return undefined;
     const names = left.map(({ target }) => lease.devices[lease.needs.findIndex((need) => need.target === target)]);
     const loss: Stop = { code: 'worker_lost', reason: `The worker of ${names.join(' and ')} was lost` };
-    const lead = holds.find(({ leads }) => leads)!;
+    const lead = leadOf(holds);
     const others = holds.filter((hold) => !left.some(({ target }) => target === hold.target));
-    if (others.includes(lead) && lead.claimedAt)
-      return void (lease.state === 'stopping' || (await this.askToStop(transaction, [{ lease, holds }], loss)));
+    if (others.includes(lead) && lead.claimedAt) {
+      if (lease.state !== 'stopping') await this.askToStop(transaction, [{ lease, holds }], loss);
+      return undefined;
+    }
 
     await this.dismiss(transaction, others);
     return {
@@ -197,11 +192,7 @@ export class Ledger {
       for (const { lease, holds, attempt } of results) {
         this.bus.signal(`lease:${lease.id}`);
         metrics.attempts.inc({ verdict: attempt.verdict, code: attempt.code ?? '' });
-        traceAttempt(
-          lease,
-          holds.find(({ leads }) => leads)!,
-          attempt,
-        );
+        traceAttempt(lease, leadOf(holds), attempt);
       }
     });
   }
@@ -218,10 +209,7 @@ export class Ledger {
     afterCommit(() => {
       for (const { lease, holds } of leases) {
         this.bus.signal(`lease:${lease.id}`);
-        this.links.tellToStop(
-          holds.find(({ leads }) => leads)!,
-          code && { code, reason: reason! },
-        );
+        this.links.tellToStop(leadOf(holds), code && { code, reason: reason! });
       }
     });
   }
@@ -249,14 +237,18 @@ export class Ledger {
       WHERE d.id = freed.id AND d.id = ANY(${devices})`;
   }
 
-  private async endUnstarted(transaction: Transaction, ids: string[], { code, reason }: Stop): Promise<void> {
-    if (ids.length === 0) return;
+  private async endUnstarted(
+    transaction: Transaction,
+    leases: { id: string }[],
+    { code, reason }: Stop,
+  ): Promise<void> {
+    if (leases.length === 0) return;
     const why = { verdict: CODES[code], code, reason };
     const groups = await transaction.sql<{ jobId: string | null; ids: string[]; positions: number[] }>`
       WITH ended AS (
         UPDATE "Lease" SET state = 'ended', "endedAt" = now(), "expiresAt" = NULL, secrets = NULL,
           verdict = ${why.verdict}, code = ${code}, reason = ${reason}
-        WHERE id = ANY(${ids}) RETURNING id, "jobId", position)
+        WHERE id = ANY(${leases.map(({ id }) => id)}) RETURNING id, "jobId", position)
       SELECT "jobId", array_agg(id) AS ids, array_agg(position) AS positions FROM ended GROUP BY 1 ORDER BY 1`;
     for (const group of groups) {
       if (group.jobId) await this.verdicts.withoutAttempt(transaction, group.jobId, group.positions, why);

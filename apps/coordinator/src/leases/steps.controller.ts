@@ -4,9 +4,8 @@ import { hasRole, type Caller } from '../access/callers';
 import { forbidden } from '../http/refusal';
 import { Route, type Answer, type Call } from '../http/route';
 import { WorkerLinks } from '../workers/links';
-import { Admission } from './admission';
+import { Admission, notHolder } from './admission';
 import { Leases } from './leases';
-import { notHolder } from './leases.controller';
 
 /** What anyone who may watch may also ask. None of these changes the target or reaches beyond it. */
 const SHARED_READS: VerbName[] = ['snapshot', 'facts', 'screenshot', 'logs', 'expect'];

@@ -2,8 +2,8 @@ import { Controller } from '@nestjs/common';
 import { InvalidInput, type HttpExchange } from '@paddock/contracts';
 import { refusalOf } from '../http/refusal';
 import { Route, type Call } from '../http/route';
+import { notHolder } from '../leases/admission';
 import { Leases } from '../leases/leases';
-import { notHolder } from '../leases/leases.controller';
 import { Ledger } from '../leases/ledger';
 import { Exposure } from './exposure';
 

@@ -5,8 +5,8 @@ import { tokenFrom, type Caller } from '../access/callers';
 import { Database } from '../database/database';
 import { newId, storable } from '../database/rows';
 import { forbidden, Refusal } from '../http/refusal';
-import type { HoldRow, LeaseRow } from '../leases/lease-row';
-import { Ledger, stopOf } from '../leases/ledger';
+import { stopOf, type HoldRow, type LeaseRow } from '../leases/lease-row';
+import { Ledger } from '../leases/ledger';
 import { Bus } from '../messaging/bus';
 import { Scheduler } from '../scheduler/scheduler';
 import { serviceAddresses, Settings } from '../settings';
@@ -60,7 +60,7 @@ export class Workers {
     if (!alive)
       throw new Refusal(409, 'worker_lost', 'This worker was declared lost', 'Stop all work, then join again.');
     if (beat.state === 'leaving') await this.leave(id);
-    else if (beat.state === 'draining') await this.takeOutOfUse([id], 'its worker is shutting down');
+    else if (beat.state === 'draining') await this.takeOutOfUse(id, 'its worker is shutting down');
     else if (beat.devices) await this.offer(id, beat.devices);
     if (beat.queueIsDown) await this.queues.admit(id);
 
@@ -106,14 +106,14 @@ export class Workers {
   /** Its leases stay its own until its time is up, by when it has stopped. */
   async revoke(id: string): Promise<void> {
     await this.db.sql`UPDATE "Worker" SET "revokedAt" = now() WHERE id = ${id}`;
-    await this.takeOutOfUse([id], 'its worker was revoked');
+    await this.takeOutOfUse(id, 'its worker was revoked');
     this.bus.signal('access');
     await this.queues.dismiss(id);
   }
 
   private async leave(id: string): Promise<void> {
     await this.db.sql`UPDATE "Worker" SET "expiresAt" = NULL WHERE id = ${id}`;
-    await this.takeOutOfUse([id], WORKER_OFFLINE);
+    await this.takeOutOfUse(id, WORKER_OFFLINE);
     const holds = await this.db.sql<HoldRow>`SELECT "leaseId" FROM "Hold" WHERE "workerId" = ${id}`;
     await this.ledger.lose(
       holds.map(({ leaseId }) => leaseId),
@@ -121,8 +121,8 @@ export class Workers {
     );
   }
 
-  private async takeOutOfUse(workers: string[], reason: string): Promise<void> {
-    await this.db.sql`UPDATE "Device" SET unavailable = ${reason} WHERE "workerId" = ANY(${workers})`;
+  private async takeOutOfUse(workerId: string, reason: string): Promise<void> {
+    await this.db.sql`UPDATE "Device" SET unavailable = ${reason} WHERE "workerId" = ${workerId}`;
   }
 
   /**
