@@ -1,7 +1,7 @@
 import type { Box, Case, Platform, ResponseOf } from '@paddock/contracts';
 import { Fault, type Baselines } from '@paddock/engine';
 import { buffer } from 'node:stream/consumers';
-import type { Holding } from './held-target';
+import type { Holding } from './holding';
 
 /** A case's approved pictures, which the coordinator keeps. `prefix` sets the targets of one case apart. */
 export function baselinesOf(

@@ -2,7 +2,7 @@ import { LIMITS, phasedSteps, type Case, type Stop } from '@paddock/contracts';
 import { Fault, type Script } from '@paddock/engine';
 import type { LimitFunction } from 'p-limit';
 import type { Control } from './control';
-import { timeLimitOf, type Holding } from './held-target';
+import { timeLimitOf, type Holding } from './holding';
 
 const LEAST_TEARDOWN_MS = 60_000;
 

@@ -1,18 +1,15 @@
 import { maestroHandlers } from '@paddock/maestro/verbs';
 import { openSocket } from '@paddock/client';
 import {
-  DEFAULTS,
-  hasRunner,
+  exposedBy,
   MAIN_TARGET,
-  RUNNER_TIMEOUT,
   shardValues,
   mayAct,
   targetsOf,
-  toMs,
   type Assignment,
-  type Case,
   type Conclusion,
   type Panel,
+  type Platform,
 } from '@paddock/contracts';
 import {
   concluded,
@@ -38,26 +35,14 @@ import { createWebSocketStream } from 'ws';
 import type { Device } from '../devices';
 import { baselinesOf } from './baselines';
 import { Camera } from './camera';
-import type { Host } from './host';
-import type { LeaseFiles } from './lease-files';
+import { caseOf, timeLimitOf, type Holding } from './holding';
 import type { Closed, Opened, Part } from './part';
 import { Video } from './video';
 
 const LEASE_OPEN_TIMEOUT_MS = 120_000;
 const CLOSE_TIMEOUT_MS = 30_000;
 
-export interface Holding {
-  id: string;
-  assignment: Assignment;
-  host: Host;
-  files: LeaseFiles;
-  /** Aborts, with a `Fault`, when the lease must stop. */
-  stopped: AbortSignal;
-}
-
-export const caseOf = ({ job, work }: Assignment): Case | undefined => (job ? (work as Case) : undefined);
-export const timeLimitOf = (testCase: Case): number =>
-  toMs(testCase.timeout ?? (hasRunner(testCase) ? RUNNER_TIMEOUT : DEFAULTS.caseTimeout));
+type Runners = Record<'holder' | 'onlooker', TargetRunner>;
 
 /** One target on a device of this worker: opened, driven, and in the end closed and cleaned whatever has happened. */
 export class HeldTarget implements Part {
@@ -68,7 +53,7 @@ export class HeldTarget implements Part {
   private launching?: Promise<Surface>;
   private opening?: Promise<Opened>;
   private closing?: Promise<Closed>;
-  private runners?: { holder: TargetRunner; onlooker: TargetRunner };
+  private runners?: Runners;
   private video?: Video;
   private proof?: Proof;
   private readonly startedAt = Date.now();
@@ -116,7 +101,7 @@ export class HeldTarget implements Part {
 
   private async launch(): Promise<Surface> {
     const { id, assignment, host, files, stopped } = this.lease;
-    const { work, secrets, fullEvidence, targets, tunnel: ports } = assignment;
+    const { work, secrets, fullEvidence, tunnel: ports } = assignment;
     const shard = shardValues(caseOf(assignment) ?? {});
     const env = { ...assignment.env, ...shard };
     const target = fillWith(targetsOf(work)[this.hold.target]!, [secrets, env]);
@@ -138,7 +123,7 @@ export class HeldTarget implements Part {
       file: (name) => files.input(name),
       fullEvidence,
       mayRunCode: assignment.mayRunCode && host.options.runCode,
-      expose: 'expose' in work ? [work.expose ?? []].flat() : [],
+      expose: exposedBy(work),
       tunnel: ports.length > 0 ? { ports, connect } : undefined,
     };
     const testCase = caseOf(assignment);
@@ -147,6 +132,19 @@ export class HeldTarget implements Part {
     this.launching = device.provider.open(device.key, target, context, progress);
     const surface = (this.surface = await progress.race(this.launching, late, 1_000));
 
+    this.runners = this.runnersOn(surface, this.servicesFor(context, target.platform, shard), env);
+    this.camera = new Camera(surface, this.runners.holder.state.recorder);
+    if (work.video) {
+      this.video = new Video(this.camera, scratch, this.startedAt);
+      await this.camera.catchUp();
+    }
+    return surface;
+  }
+
+  private servicesFor(context: OpenContext, platform: Platform, shard: Record<string, string>): Services {
+    const { id, assignment, host, files } = this.lease;
+    const { secrets, targets } = assignment;
+    const testCase = caseOf(assignment);
     let kit: Promise<VisualKit> | undefined;
     const about = { target: targets.length > 1 ? this.hold.target : undefined };
     this.proof = new Proof(host.proof, {
@@ -160,20 +158,21 @@ export class HeldTarget implements Part {
           .catch(() => {}),
       keepFile: (file, step) => files.keepFile(file, { ...about, step }),
     });
-    const services: Services = {
+    return {
       store: (artifact, step) => files.keep(artifact, { ...about, step }),
       file: context.file,
       verbs: { ...this.proof.verbs, ...maestroHandlers },
       visual: () => (kit ??= import('@paddock/vision').then(({ createVisualKit }) => createVisualKit())),
       baselines:
         testCase &&
-        baselinesOf(
-          this.lease,
-          testCase,
-          target.platform,
-          this.hold.target === MAIN_TARGET ? '' : `${this.hold.target}: `,
-        ),
+        baselinesOf(this.lease, testCase, platform, this.hold.target === MAIN_TARGET ? '' : `${this.hold.target}: `),
     };
+  }
+
+  /** An onlooker shares the holder's refs, but keeps no evidence in the report and has none of the worker's own verbs. */
+  private runnersOn(surface: Surface, services: Services, env: Record<string, string>): Runners {
+    const { assignment, files } = this.lease;
+    const { work, secrets, fullEvidence, targets } = assignment;
     const refs = new Refs(targets.indexOf(this.hold.target) + 1, targets.length);
     const interrupts = work.interrupts?.filter((each) => (each.target ?? this.hold.target) === this.hold.target);
     const asideServices: Services = {
@@ -182,16 +181,10 @@ export class HeldTarget implements Part {
       baselines: undefined,
       verbs: undefined,
     };
-    this.runners = {
+    return {
       holder: new TargetRunner(surface, services, { env, secrets, refs, interrupts, fullEvidence }),
       onlooker: new TargetRunner(surface, asideServices, { env, secrets, refs, aside: true }),
     };
-    this.camera = new Camera(surface, this.runners.holder.state.recorder);
-    if (work.video) {
-      this.video = new Video(this.camera, scratch, this.startedAt);
-      await this.camera.catchUp();
-    }
-    return surface;
   }
 
   private async windUp(failed: boolean): Promise<Closed> {

@@ -5,6 +5,9 @@ import type { Devices } from '../devices';
 import type { InputCache } from '../input-cache';
 import type { WorkerOptions } from '../worker';
 
+/** The argument of a call to a worker. */
+export type Call<M extends keyof WorkerCalls> = Parameters<WorkerCalls[M]>[0];
+
 /** What the worker lends to each lease. */
 export interface Host {
   options: WorkerOptions;
@@ -19,7 +22,7 @@ export interface Host {
   /** Stops every lease if the coordinator has been silent for too long. */
   checkFence(): void;
   /** Calls the worker of another target of the same lease. */
-  callPart(call: Parameters<WorkerCalls['part']>[0]): Promise<unknown>;
+  callPart(call: Call<'part'>): Promise<unknown>;
 }
 
 /** A call that was refused with nothing done. */

@@ -1,5 +1,6 @@
 import {
   describeStep,
+  exposedBy,
   INFRASTRUCTURE_CODES,
   LIMITS,
   mayAct,
@@ -11,7 +12,6 @@ import {
   type PanelUpdate,
   type StepResult,
   type Stop,
-  type WorkerCalls,
 } from '@paddock/contracts';
 import { concluded, Fault, Redactor, Script, worse, type StepRunner } from '@paddock/engine';
 import { packageVersion } from '@paddock/system';
@@ -20,11 +20,9 @@ import pLimit from 'p-limit';
 import { Board } from './board';
 import { runCase } from './case-run';
 import { Control } from './control';
-import { caseOf, type Holding } from './held-target';
-import { Declined } from './host';
+import { caseOf, type Holding } from './holding';
+import { Declined, type Call } from './host';
 import type { Closed, Part } from './part';
-
-type Call<M extends keyof WorkerCalls> = Parameters<WorkerCalls[M]>[0];
 
 /** Past this, a report keeps each step's verdict but not what it read. */
 const MOST_STEP_BYTES = 16 * 2 ** 20;
@@ -176,9 +174,7 @@ export class Session {
     this.board.flush();
     if (assignment.job) return undefined;
     const endpoints = opened[0]!.endpoints ?? {};
-    const lacking = ['expose' in assignment.work ? (assignment.work.expose ?? []) : []]
-      .flat(2)
-      .find((protocol) => !endpoints[protocol]);
+    const lacking = exposedBy(assignment.work).find((protocol) => !endpoints[protocol]);
     if (lacking) return concluded('unsupported', `This target cannot expose ${lacking}`);
     return host.api
       .call('POST /v1/worker/leases/:id/opened', { params: { id }, body: { endpoints }, signal: stopped })

@@ -1,15 +1,14 @@
 import { openSocket } from '@paddock/client';
-import type { Assignment, HttpExchange, Protocol, Release, Stop, WorkerCalls } from '@paddock/contracts';
+import type { Assignment, HttpExchange, Protocol, Release, Stop } from '@paddock/contracts';
 import { Fault, type StepRequest } from '@paddock/engine';
 import { once, setMaxListeners } from 'node:events';
 import { bridgeSocket, sendCommand } from './endpoints';
-import { HeldTarget, type Holding } from './held-target';
-import { Declined, type Host } from './host';
+import { HeldTarget } from './held-target';
+import type { Holding } from './holding';
+import { Declined, type Call, type Host } from './host';
 import { LeaseFiles } from './lease-files';
 import { remotePart, type Part, type PartMethod } from './part';
 import { Session } from './session';
-
-type Call<M extends keyof WorkerCalls> = Parameters<WorkerCalls[M]>[0];
 
 /** This worker's part in one lease. The worker of the first target leads: it runs the session and reports. */
 export class Tenancy {
