@@ -119,11 +119,16 @@ export class Desk {
     const { items } = await this.farm.api.call('GET /v1/leases');
     for (const { id } of items) await this.farm.api.call('DELETE /v1/leases/:id', { params: { id } });
     await Promise.all(this.running.splice(0).map((it) => it.stop()));
+    // A worker that the example started must not be given the next one's cases.
+    await eventually(async () => {
+      const { items: workers } = await this.farm.api.call('GET /v1/workers');
+      return workers.filter(({ state }) => state === 'online').length === 1;
+    });
   }
 
   filledIn(text: string): string {
     const blanks = Object.keys(this.blanks).map((blank) => blank.replace(/[.$]/g, '\\$&'));
-    return text.replace(new RegExp(blanks.join('|'), 'g'), (blank) => this.blanks[blank]!);
+    return text.replace(new RegExp(`(?<!\\w)(${blanks.join('|')})(?!\\w)`, 'g'), (blank) => this.blanks[blank]!);
   }
 
   /** Text gets its blanks filled in, and an object is written as JSON. */

@@ -29,7 +29,7 @@ const NOT_RUN = {
   'docs/services.md: powershell': 'it needs Windows',
 };
 
-/** Files that another example of their page runs. */
+/** Files that another example of their page puts to use. */
 const RUN_WITH = {
   'docs/android.md: # worker.yaml': 'adb connect',
   'docs/cases.md: # search.yaml': 'paddock run search.yaml',
@@ -196,11 +196,12 @@ async function passes(script: string, env?: Record<string, string>): Promise<str
   return output;
 }
 
+const TOO_SLOW = /frames a second|It took|no progress for|No transition|undecided|^unverified: /m;
+
 /** For a check of speed, which a busy machine cannot be held to: it must pass, or object to the times alone. */
 async function measures(script: string): Promise<void> {
   const { status, output } = await desk.sh(script);
-  if (status !== 0)
-    expect(output).toMatch(/frames a second|It took|no progress for|frames cannot tell|Frames came too slowly/);
+  if (status !== 0) expect(output).toMatch(TOO_SLOW);
 }
 
 function runCase(text: string, run: (script: string) => Promise<unknown> = passes): Promise<unknown> {

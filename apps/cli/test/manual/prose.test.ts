@@ -20,7 +20,10 @@ test('every command and option that is mentioned exists', async () => {
   // The completion script lists the words that may follow each command.
   const { stdout } = await runPaddock(['completion', 'bash']);
   const following = new Map(
-    [...stdout.matchAll(/^ +(?:'([^']*) ')?\*\) words='(.*)'/gm)].map(([, path = '', words]) => [path, words!.split(' ')]),
+    [...stdout.matchAll(/^ +(?:'([^']*) ')?\*\) words='(.*)'/gm)].map(([, path = '', words]) => [
+      path,
+      words!.split(' '),
+    ]),
   );
   const unknownIn = (words: string[]): string[] => {
     let path = '';
