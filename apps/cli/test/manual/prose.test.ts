@@ -7,12 +7,17 @@ import { proseOf } from './pages';
 
 const pages = globSync(['*.md', 'docs/**/*.md', 'skills/**/*.md']);
 
-/** The words after `paddock` in each command that a page mentions, without those in quotes. */
+/** The words after `paddock` in each command that a page mentions, without those in quotes or after `--`. */
 function commandsIn(page: string): string[][] {
   return [...proseOf(page).matchAll(/`([^`]+)`/g)].flatMap(([, span]) => {
     const plain = span!.replace(/\n|'[^']*'|"[^"]*"/g, ' ');
     const calls = plain.matchAll(/(?:^|\(|=\S* |npx )paddock ((?:[^|;&)]|(?<=\S)\|)+)/g);
-    return [...calls].map(([, rest]) => rest!.split(/[\s[\]]+/).filter(Boolean));
+    return [...calls].map(([, rest]) =>
+      rest!
+        .split(' -- ')[0]!
+        .split(/[\s[\]]+/)
+        .filter(Boolean),
+    );
   });
 }
 
