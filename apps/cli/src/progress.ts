@@ -85,6 +85,10 @@ export class ProgressView {
       this.write(`\n${this.caseLine(fault)}\n${plain(lines.join('\n')).replace(/^/gm, '  ')}`);
     }
     if (faults.length > MOST_ACCOUNTS) this.write(`\nAnd ${faults.length - MOST_ACCOUNTS} more.`);
+    if (faults.some(({ code }) => code === 'no_device'))
+      this.write(
+        '\n"paddock devices" lists what the farm has. On a worker\'s machine, "paddock doctor" says what it lacks.',
+      );
     const time = report.ms === undefined ? '' : ` in ${formatMs(report.ms)}`;
     this.write(`\n${this.paint(report.verdict, tally(report))}${time}`);
     if (out !== undefined) this.say(`Report: ${resolve(out, 'index.html')}`);

@@ -196,3 +196,11 @@ test('`init` makes a project that is valid and passes, and overwrites nothing', 
   expect((await farm.paddock(['init'], { cwd })).status).toBe(2);
   expect(readFileSync(join(cwd, 'paddock.yaml'), 'utf8')).toContain(site.url);
 });
+
+test('a case that no device can serve says where to look', async () => {
+  const cwd = folderWith(farm.folder, {
+    'a.json': { name: 'A', target: { platform: 'macos', command: ['a'] }, steps: [{ expect: 'A' }] },
+  });
+  const outcome = await farm.paddock(['run', 'a.json'], { cwd });
+  expect(outcome).toMatchObject({ status: 3, stdout: expect.stringMatching(/no_device[^]*"paddock doctor"/) });
+});
