@@ -312,6 +312,21 @@ test('a Playwright Test project runs in shards on leased browsers, and its tests
   expect((await farm.paddock(['verify', ran.out])).status).toBe(0);
 });
 
+test('a Selenium script finds the leased browser by itself, and later steps see what it did', async () => {
+  const script = `const { Builder, By } = require('selenium-webdriver');
+    (async () => {
+      const driver = await new Builder().forBrowser('chrome').build();
+      await driver.get(process.env.PADDOCK_PAGE_URL + '-driven');
+      await driver.findElement(By.css('button')).click();
+      await driver.quit();
+      fs.writeFileSync('r.xml', '<testsuite><testcase name="signs in"/></testsuite>');
+    })();`;
+  const step = { run: node(script), env: { NODE_PATH: packageFile('node_modules') }, junit: 'r.xml', timeout: '30s' };
+  const after = [{ expect: { url: `${site.url}/?selenium-driven` } }, { expect: 'Welcome' }];
+  const { outcomes } = await run({ selenium: { expose: 'webdriver', steps: [step, ...after] } });
+  expect(outcomes).toEqual({ selenium: 'passed', 'selenium › signs in': 'passed' });
+});
+
 test("a runner's test that passes when its shard is retried is flaky, and a rerun repeats only shards", async () => {
   const script = `const [, marker, shard] = process.argv, isFirst = !fs.existsSync(marker + shard); fs.writeFileSync(marker + shard, '');
     const bad = '<testcase name="t' + shard + '"><failure/></testcase>', good = '<testcase name="t' + shard + '"/>';

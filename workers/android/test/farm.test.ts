@@ -18,8 +18,13 @@ beforeAll(async () => {
 });
 afterAll(() => farm.stop().finally(() => adb.stop()));
 
-async function run(steps: object[], target = {}) {
-  const testCase = { name: 'Shop', target: { platform: 'android', app: 'shop.apk', api: 34, ...target }, steps };
+async function run(steps: object[], target = {}, more = {}) {
+  const testCase = {
+    name: 'Shop',
+    target: { platform: 'android', app: 'shop.apk', api: 34, ...target },
+    steps,
+    ...more,
+  };
   writeFileSync(join(farm.folder, 'shop.json'), JSON.stringify(testCase));
   const { status, stderr } = await farm.paddock(['run', 'shop.json', '--out', 'out']);
   if (status === 2) throw new Error(stderr);
@@ -77,6 +82,20 @@ test("a lease is watched, taken over, and reached with the holder's own adb", as
   socket.terminate();
   await farm.paddock(['lease', 'release', params.id]);
   await holder.stop();
+});
+
+test('a runner reaches the phone with its own adb', async () => {
+  const holder = await AdbServer.start();
+  const adbKey = readFileSync(join(holder.home.path, '.android', 'adbkey.pub'), 'utf8');
+  const script = `adb connect "$PADDOCK_ADB_URL" && adb wait-for-device && adb shell input tap 10 60 &&
+    echo '<testsuite><testcase name="taps"/></testsuite>' > report.xml`;
+  const env = { ANDROID_ADB_SERVER_PORT: String(holder.port) };
+  const steps = [{ run: ['sh', '-c', script], env, junit: 'report.xml', timeout: '30s' }, { expect: 'Count: 1' }];
+  const { text } = await run(steps, { adbKey }, { expose: 'adb' }).finally(() => holder.stop());
+  expect(JSON.parse(text).cases.map(({ name, verdict, reason }) => [name, reason ?? verdict])).toEqual([
+    ['Shop', 'passed'],
+    ['Shop › taps', 'passed'],
+  ]);
 });
 
 test('a phone that cannot be reset is quarantined until it can be', async () => {

@@ -17,7 +17,7 @@ const VARIABLES: Record<Protocol, (url: string) => Record<string, string>> = {
   cdp: (url) => ({ PADDOCK_CDP_URL: url }),
   playwright: (url) => ({ PADDOCK_PLAYWRIGHT_URL: url, PW_TEST_CONNECT_WS_ENDPOINT: url }),
   webdriver: (url) => ({ PADDOCK_WEBDRIVER_URL: url, SELENIUM_REMOTE_URL: url }),
-  adb: (url) => ({ PADDOCK_ADB_URL: url, ANDROID_SERIAL: new URL(url).host }),
+  adb: (address) => ({ PADDOCK_ADB_URL: address, ANDROID_SERIAL: address }),
 };
 
 async function variablesOf({ surface, progress }: StepContext, lent: Lent): Promise<Record<string, string>> {
