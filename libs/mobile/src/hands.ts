@@ -21,6 +21,9 @@ const DRAG_MS = 600;
 const SLIDE_MS = 300;
 const TEXT_LENGTH = 4_000;
 
+/** A list that replaces another may inherit its handles, so a row is told by its box as well. */
+const placeOf = ({ handle, box }: UiNode): string => JSON.stringify([handle, box]);
+
 type Refusal = Extract<Outcome, { done: false }>;
 
 /** Thrown only before any input, so that the engine may try again. */
@@ -180,12 +183,16 @@ export class Hands {
   private async select(node: UiNode, options: string[], progress: Progress): Promise<void> {
     if (node.role !== 'combobox') throw new NotReady('not_editable', `${describeNode(node)} has no options`);
     if (options.length > 1) throw unsupported('choosing several options');
-    await this.screen.touch({ kind: 'tap', at: await this.point({ node }) });
+    const selector = { textOrName: options[0], within: { role: 'list' } };
+    const picker = await this.point({ node });
+    // The options take a moment to open, and a list that is already there may have a row of the same name.
+    const others = findInTree(this.reader.latest!.root, { selector }).nodes.map(placeOf);
+    await this.screen.touch({ kind: 'tap', at: picker });
     const at = await this.soon(progress, async () => {
-      const within = { role: 'list' };
-      const { nodes } = findInTree((await this.reader.read()).root, { selector: { textOrName: options[0], within } });
-      // The list that has just opened is drawn last.
-      return nodes.length > 0 && this.point({ node: nodes.at(-1)! });
+      const { nodes } = findInTree((await this.reader.read()).root, { selector });
+      const option = nodes.findLast((row) => !others.includes(placeOf(row)));
+      if (option?.enabled === false) throw new Fault('disabled', `The option "${options[0]}" cannot be chosen`);
+      return option && this.point({ node: option });
     });
     if (!at) throw new Fault('not_found', `${describeNode(node)} shows no option "${options[0]}"`);
     await this.screen.touch({ kind: 'tap', at });

@@ -1,5 +1,5 @@
 import { Progress, type Frame } from '@paddock/engine';
-import { DEMO_APP } from '@paddock/testing/phones/android/index';
+import { DEMO_APP, SIZES_LINK } from '@paddock/testing/phones/android/index';
 import { eventually } from '@paddock/testing/waiting';
 import fc from 'fast-check';
 import { briefly, SHOP, useRig } from './rig';
@@ -31,6 +31,15 @@ describe.each(['always', 'never'])('with UiAutomator2 %s', (uiautomator2) => {
     ]);
     await target.pass({ launchApp: {} }, { expect: 'Row 12' });
     expect(await lastOf(target, { open: 'other://x' })).toMatchObject({ code: 'launch_failed' });
+  });
+
+  test('an option is chosen from the list that opens, and not from one that was there', async () => {
+    const target = await (await start({ uiautomator2 })).open({ url: SIZES_LINK });
+    const size = { testId: 'size' };
+    for (const option of ['Medium', 'Large'])
+      await target.pass({ select: size, with: option }, { expect: size, text: option });
+    expect(await lastOf(target, { select: size, with: ['Small', 'Large'] })).toMatchObject({ code: 'unsupported' });
+    expect(await lastOf(target, { select: size, with: 'Huge' })).toMatchObject({ status: 'failed', code: 'disabled' });
   });
 
   test.each(['ERROR: could not get idle state.\n', ''])('a dump that fails with %j proves no absence', async (text) => {

@@ -26,6 +26,9 @@ export const boundsOf = ({ x, y, width, height }: Box): string => `[${x},${y}][$
 export const formatLog = ({ at, pid, level, tag, text }: LogRecord): string =>
   `${(at / 1_000).toFixed(3).padStart(19)} ${String(pid).padStart(5)} ${pid} ${level} ${tag.padEnd(8)}: ${text}\n`;
 
+const viewAt = (views: View[], { x, y }: Point): View | undefined =>
+  views.find(({ box }) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height);
+
 /** Every app that it runs is the demo app. Emits `log` with each record, and `crash` with an app and how. */
 export class Handset extends EventEmitter {
   readonly apps = new Map<string, InstalledApp>();
@@ -111,13 +114,15 @@ export class Handset extends EventEmitter {
 
   tap(point: Point): void {
     this.inputs.push(`tap ${point.x},${point.y}`);
-    const view = this.viewAt(point);
+    const outer = viewAt(this.views(), point);
+    const view = viewAt(outer?.children ?? [], point) ?? outer;
     if (!view?.disabled) view?.onTap?.();
   }
 
   swipe(from: Point, to: Point): void {
     this.inputs.push(`swipe ${from.x},${from.y} ${to.x},${to.y}`);
-    if (this.viewAt(from)?.type === 'list') this.front!.scrolled = Math.max(0, this.front!.scrolled + from.y - to.y);
+    if (viewAt(this.views(), from)?.type === 'list')
+      this.front!.scrolled = Math.max(0, this.front!.scrolled + from.y - to.y);
   }
 
   /** Changes the text of the field that has the focus. With none, keys are lost in silence. */
@@ -138,9 +143,5 @@ export class Handset extends EventEmitter {
     const size = `width="${width * scale}" height="${height * scale}" viewBox="0 0 ${width} ${height}"`;
     const svg = `<svg xmlns="http://www.w3.org/2000/svg" ${size}>${drawn.join('')}</svg>`;
     return sharp(Buffer.from(svg)).flatten({ background: 'white' }).toFormat(format).toBuffer();
-  }
-
-  private viewAt({ x, y }: Point): View | undefined {
-    return this.views().find(({ box }) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height);
   }
 }

@@ -1,7 +1,14 @@
 import type { View } from '../demo-app';
 import { boundsOf, escapeXml, type Handset } from '../handset';
 
-const CLASSES = { text: 'TextView', button: 'Button', field: 'EditText', checkbox: 'CheckBox', list: 'ListView' };
+const CLASSES = {
+  text: 'TextView',
+  button: 'Button',
+  field: 'EditText',
+  checkbox: 'CheckBox',
+  list: 'ListView',
+  picker: 'Spinner',
+};
 
 /** The screen as `uiautomator dump` writes it, or with `classTags` as the UiAutomator2 server does. */
 export function hierarchyOf(phone: Handset, classTags: boolean): string {

@@ -10,7 +10,7 @@ import { guardedFolder } from '../../scratch';
 import { SERVER } from './packages';
 import { SimulatedAndroid } from './phone';
 
-export { DEMO_APP } from '../demo-app';
+export { DEMO_APP, SIZES_LINK } from '../demo-app';
 export { makeApk } from './apk';
 export { SimulatedAndroid };
 

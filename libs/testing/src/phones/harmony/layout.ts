@@ -1,7 +1,14 @@
 import type { View } from '../demo-app';
 import { boundsOf, type Handset } from '../handset';
 
-const TYPES = { text: 'Text', button: 'Button', field: 'TextInput', checkbox: 'Checkbox', list: 'List' };
+const TYPES = {
+  text: 'Text',
+  button: 'Button',
+  field: 'TextInput',
+  checkbox: 'Checkbox',
+  list: 'List',
+  picker: 'Select',
+};
 
 const node = (attributes: object, children: object[] = []): object => ({
   attributes: Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, String(value)])),
