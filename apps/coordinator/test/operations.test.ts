@@ -79,7 +79,8 @@ test('metrics give the queue, pass promtool, and are all that the alerts and the
   await farm.ended(id);
   expect(metrics).toContain('paddock_queue_depth{platform="web",pool=""} 3');
   expect(metrics).toContain('paddock_devices{platform="web",pool="default",state="leased"} 1');
-  const promtool = (args, input) => execFileSync(findProgram(['promtool']), args, { input, stdio: 'pipe' });
+  const promtool = (args, input) =>
+    execFileSync(findProgram(['promtool'], [packageFile('.cache/programs')]), args, { input, stdio: 'pipe' });
   promtool(['check', 'metrics'], `${metrics.match(/^(# \w+ )?paddock_.*/gm).join('\n')}\n`);
   const [alerts, dashboard] = ['alerts.yaml', 'grafana.json'].map((name) => packageFile('infra/monitoring', name));
   promtool(['check', 'rules', alerts]);
