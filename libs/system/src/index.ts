@@ -2,6 +2,7 @@ export * from './files';
 export * from './hash';
 export * from './owned';
 export * from './package-files';
+export * from './process-tree';
 export * from './programs';
 export * from './freshness';
 export * from './launch';

@@ -2,8 +2,8 @@ import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process'
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isWindows } from './programs';
 
-const isWindows = process.platform === 'win32';
 const GRACE_MS = 3_000;
 
 // A line on standard input calls the guard off. The pipe closes without one only if its owner has died.

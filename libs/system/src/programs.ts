@@ -2,6 +2,8 @@ import envPaths from 'env-paths';
 import { delimiter, join } from 'node:path';
 import which from 'which';
 
+export const isWindows = process.platform === 'win32';
+
 /** Where `paddock doctor --fix` installs conda-forge's programs. Every farm of this user shares it. */
 export const toolsFolder = (): string => join(envPaths('paddock', { suffix: '' }).cache, 'tools');
 

@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { allowedProgram, cleanEnvironment, ProcessTree } from '../src/launch';
+import { allowedProgram, cleanEnvironment } from '../src/launch';
+import { ProcessTree } from '../src/process-tree';
 
 const folder = scratchFolder();
 afterAll(() => removeFolder(folder));

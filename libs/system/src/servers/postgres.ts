@@ -1,37 +1,23 @@
-// A private PostgreSQL and Redis: on loopback, with generated passwords, and ending with the process that starts them.
 import { execFileSync, type StdioOptions } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { chown, mkdir, open, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sha256 } from './hash';
-import { guard, signalGroup, spawnOwned } from './owned';
-import { findProgram } from './programs';
-
-export interface PrivateServer {
-  url: string;
-  /** Resolves when the server ends, for whatever reason. */
-  exited: Promise<void>;
-  stop(): Promise<void>;
-}
-
-export interface ServerOptions {
-  /** By default a free one. */
-  port?: number;
-  log?: (line: string) => void;
-}
-
-const HOST = '127.0.0.1';
-const START_TIMEOUT_MS = 120_000;
-const newPassword = (): string => randomBytes(24).toString('hex');
-const freePort = async (): Promise<number> => (await import('get-port')).default({ host: HOST });
-const notInstalled = (name: string): Error => new Error(`${name} is not installed. Run: paddock doctor --fix`);
-
-export const findRedis = (): string | undefined => findProgram(['redis-server', 'valkey-server']);
+import { sha256 } from '../hash';
+import { guard, signalGroup, spawnOwned } from '../owned';
+import { findProgram, isWindows } from '../programs';
+import {
+  freePort,
+  HOST,
+  newPassword,
+  notInstalled,
+  serve,
+  START_TIMEOUT_MS,
+  type PrivateServer,
+  type ServerOptions,
+} from './serve';
 
 /** The folder of PostgreSQL's programs: those of a major version where several are installed, or else the newest. */
 export function findPostgres(major?: string): string | undefined {
@@ -45,58 +31,16 @@ export function findPostgres(major?: string): string | undefined {
   return initdb && dirname(realpathSync(initdb));
 }
 
-/** Starts a server and waits for the line that says it is ready. */
-async function serve(
-  [program, ...args]: string[],
-  {
-    ready,
-    log,
-    input,
-    ...options
-  }: Parameters<typeof spawnOwned>[2] & ServerOptions & { ready: RegExp; input?: string },
-): Promise<Omit<PrivateServer, 'url'>> {
-  const { child, exited, stop } = await spawnOwned(program!, args, options);
-  child.stdin!.on('error', () => {}).end(input);
-  let lastLines: string[] = [];
-  let timer: NodeJS.Timeout | undefined;
-  const isReady = await new Promise<boolean>((resolve) => {
-    timer = setTimeout(resolve, START_TIMEOUT_MS, false);
-    child.once('close', () => resolve(false));
-    for (const output of [child.stdout!, child.stderr!]) {
-      createInterface(output).on('line', (line) => {
-        log?.(line);
-        lastLines = [...lastLines.slice(-5), line];
-        if (ready.test(line)) resolve(true);
-      });
-    }
-  });
-  clearTimeout(timer);
-  if (isReady) return { exited, stop };
-  await stop();
-  throw new Error(`A private server did not start:\n${lastLines.join('\n')}`);
-}
-
-export async function startRedis({
-  port,
-  log,
-  password = newPassword(),
-}: ServerOptions & { password?: string } = {}): Promise<PrivateServer> {
-  const program = findRedis();
-  if (!program) throw notInstalled('Redis');
-  port ??= await freePort();
-  // On standard input, because anybody can read a command line.
-  const input = `bind ${HOST}\nport ${port}\nrequirepass ${password}\nsave ""\nmaxmemory-policy noeviction\n`;
-  const server = await serve([program, '-'], { input, log, cwd: tmpdir(), ready: /ready to accept connections/i });
-  return { url: `redis://default:${password}@${HOST}:${port}`, ...server };
-}
-
 /**
  * PostgreSQL refuses root. In a user namespace it sees itself as somebody else, and can still cross root's private
  * folders. Where those are forbidden, as in most containers, it runs as `nobody`.
  */
 function postgresUser(): { prefix: string[]; ids?: { uid: number; gid: number } } {
   if (process.getuid?.() !== 0) return { prefix: [] };
-  const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('/usr/bin/id', [flag, 'nobody']))) as [number, number];
+  const [uid, gid] = ['-u', '-g'].map((flag) => Number(execFileSync('/usr/bin/id', [flag, 'nobody']))) as [
+    number,
+    number,
+  ];
   const unshare = [`--map-user=${uid}`, `--map-group=${gid}`];
   try {
     execFileSync('unshare', [...unshare, 'true'], { stdio: 'ignore' });
@@ -119,7 +63,7 @@ function commandOf(pid: number): string {
 /** Stops the server of a farm that was killed, if it still runs. Its id may belong to a stranger by now. */
 async function endEarlier(data: string, mark: string): Promise<void> {
   const lockFile = join(data, 'postmaster.pid');
-  if (process.platform === 'win32' || !existsSync(lockFile)) return;
+  if (isWindows || !existsSync(lockFile)) return;
   const pid = parseInt(await readFile(lockFile, 'utf8').catch(() => ''));
   const isOurs = (): boolean => commandOf(pid).includes(mark);
   if (isOurs()) signalGroup(pid, 'SIGINT');
