@@ -1,5 +1,6 @@
 import type { DeviceProvider, DriverOptions, Finding } from '@paddock/engine';
 import { ensureServer, PhoneFleet } from '@paddock/mobile';
+import { programFinding } from '@paddock/mobile/driver';
 import { startEmulators } from './emulators';
 import { adbHub } from './hub';
 import { findAdb, findEmulator, readSettings } from './settings';
@@ -16,14 +17,13 @@ export async function start(options: DriverOptions, isSetUp: boolean): Promise<D
   return PhoneFleet.start(adbHub(settings), settings, { ...options, stopPrograms });
 }
 
-const found = (subject: string, path: string | undefined, fix: string): Finding =>
-  path ? { subject, ok: true, detail: path } : { subject, ok: false, detail: 'not found', fix };
-
 export async function diagnose(given: unknown, isSetUp: boolean): Promise<Finding[]> {
   const settings = readSettings(given);
-  const findings = [found('android adb', findAdb(settings), "Install the Android SDK's platform tools.")];
+  const findings = [programFinding('android adb', findAdb(settings), "Install the Android SDK's platform tools.")];
   if (settings.emulators.length > 0)
-    findings.push(found('android emulator', findEmulator(settings), 'Set ANDROID_HOME, or "sdk" in the settings.'));
+    findings.push(
+      programFinding('android emulator', findEmulator(settings), 'Set ANDROID_HOME, or "sdk" in the settings.'),
+    );
   if (isSetUp) return [...findings, ...(await PhoneFleet.diagnose(adbHub(settings), settings))];
   const fix = 'Set ANDROID_SERIAL to a phone\'s serial, or add "android: {}" to worker.yaml for all phones.';
   return [...findings, { subject: 'android phones', ok: false, detail: 'none is offered', fix }];

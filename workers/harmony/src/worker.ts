@@ -1,5 +1,6 @@
 import type { DeviceProvider, DriverOptions, Finding } from '@paddock/engine';
 import { ensureServer, PhoneFleet } from '@paddock/mobile';
+import { programFinding } from '@paddock/mobile/driver';
 import { hdcHub } from './hub';
 import { readSettings, serverOption } from './settings';
 
@@ -13,12 +14,11 @@ export async function start(options: DriverOptions, isSetUp: boolean): Promise<D
 
 export async function diagnose(given: unknown, isSetUp: boolean): Promise<Finding[]> {
   const settings = readSettings(given);
-  const program: Finding = {
-    subject: 'harmony hdc',
-    ok: !!settings.hdc,
-    detail: settings.hdc ?? 'not found',
-    ...(!settings.hdc && { fix: 'Put the "toolchains" folder of the HarmonyOS SDK on the PATH.' }),
-  };
+  const program = programFinding(
+    'harmony hdc',
+    settings.hdc,
+    'Put the "toolchains" folder of the HarmonyOS SDK on the PATH.',
+  );
   if (isSetUp) return [program, ...(await PhoneFleet.diagnose(hdcHub(settings), settings))];
   const fix = 'Add "harmony: {}" to worker.yaml.';
   return [program, { subject: 'harmony phones', ok: false, detail: 'none is offered', fix }];
