@@ -21,3 +21,4 @@ export type * from './surface';
 export * from './target-runner';
 export * from './text';
 export * from './tree';
+export { fillWith } from './values';

@@ -33,7 +33,7 @@ export interface Matches<N> {
   scopeMissing?: boolean;
 }
 
-const holdsPoint = (box: Box | undefined, { x, y }: Point): boolean =>
+export const holdsPoint = (box: Box | undefined, { x, y }: Point): boolean =>
   !!box && x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height;
 
 function descendants<N>(scope: N, reader: NodeReader<N>): N[] {

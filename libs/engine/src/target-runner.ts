@@ -4,7 +4,6 @@ import {
   DEFAULTS,
   describeLocator,
   describeStep,
-  fillValues,
   toMs,
   verbOf,
   VERBS,
@@ -23,7 +22,8 @@ import { renderChanges, renderSnapshot } from './snapshot';
 import { withStableLocators } from './stable-locator';
 import { Absent, StepContext, type TargetState } from './step-context';
 import type { Surface } from './surface';
-import { collapse, compilePattern } from './text';
+import { collapse } from './text';
+import { extract, fillWith } from './values';
 import { actHandlers } from './verbs/act';
 import { expect } from './verbs/expect';
 import { lookHandlers } from './verbs/look';
@@ -32,6 +32,8 @@ const HANDLERS: Handlers = { ...actHandlers, ...lookHandlers, expect };
 const INTERRUPTS_A_STEP = 10;
 const NOTICE_LENGTH = 500;
 const EVIDENCE_TIMEOUT_MS = 5_000;
+
+type StepOutcome = Partial<StepResult> & Pick<StepResult, 'status'>;
 
 export interface StepRequest {
   step: Step;
@@ -71,18 +73,6 @@ export interface TargetOptions {
   aside?: boolean;
 }
 
-function extract(text: string | undefined, pattern: string | undefined): string {
-  if (text === undefined) throw new Fault('invalid', 'This step reads nothing that could be saved');
-  if (pattern === undefined) return text;
-  const found = compilePattern(pattern).exec(text);
-  if (!found)
-    throw new Fault('mismatch', 'The text does not match the "extract" pattern', {
-      expected: { regex: pattern },
-      observed: text,
-    });
-  return found[1] ?? found[0];
-}
-
 export class TargetRunner implements StepRunner {
   readonly state: TargetState;
   private screenKept?: Promise<unknown>;
@@ -109,7 +99,7 @@ export class TargetRunner implements StepRunner {
     const context = this.contextFor(request, signal, this.options.interrupts);
     const run: Omit<StepRun, 'result'> = {};
     let step = request.step;
-    let outcome: Partial<StepResult> & Pick<StepResult, 'status'>;
+    let outcome: StepOutcome;
     try {
       signal.throwIfAborted();
       const filled = this.fill(step, request);
@@ -236,11 +226,7 @@ export class TargetRunner implements StepRunner {
     return (await (handler as Handler<VerbName>)(step as never, context)) ?? {};
   }
 
-  private async explain(
-    fault: Fault,
-    step: Step,
-    context: StepContext,
-  ): Promise<Partial<StepResult> & Pick<StepResult, 'status'>> {
+  private async explain(fault: Fault, step: Step, context: StepContext): Promise<StepOutcome> {
     if (fault instanceof Absent && step.optional) return { status: 'skipped', reason: fault.message };
     const leads = fault instanceof Absent ? await context.leadsFor(fault).catch(() => undefined) : undefined;
     const { code, message: reason, details } = fault;
@@ -273,13 +259,4 @@ export class TargetRunner implements StepRunner {
       recorder.notes.add(recorder.redactor.text(`Step ${index + 1} has no frame: ${(error as Error).message}`));
     }
   }
-}
-
-/** Fills in each `${NAME}` from the first source that has it. */
-export function fillWith<T>(value: T, sources: Record<string, string>[]): T {
-  return fillValues(value, (name) => {
-    const source = sources.find((values) => Object.hasOwn(values, name));
-    if (!source) throw new Fault('invalid', `\${${name}} is not set`);
-    return source[name]!;
-  });
 }

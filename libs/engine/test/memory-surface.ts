@@ -17,7 +17,7 @@ export const screen = (...children) => node('document', {}, ...children);
 export const copy = (tree) => ({ ...tree, children: tree.children.map(copy) });
 
 /** A screen that is only a tree. A test changes `root`, and the fields below, to play the application. */
-export class MemorySurface {
+class MemorySurface {
   capabilities = { actions: ['click', 'fill', 'press'], properties: ['title', 'consoleErrors'], patienceMs: 60_000 };
   /** The actions that landed. */
   acts = [];

@@ -1,5 +1,5 @@
 import type { Box, Direction, Point } from '@paddock/contracts';
-import { centreOf, flatten, intersection, type UiNode } from '@paddock/engine';
+import { centreOf, flatten, holdsPoint, intersection, type UiNode } from '@paddock/engine';
 import type { Gesture, Stroke } from './phone';
 import { isControl } from './tree/nodes';
 
@@ -13,9 +13,6 @@ const AXES = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] } as cons
 /** Where in a node to try to touch it, as shares of its sides. */
 const SHARES = [0.5, 0.2, 0.8];
 
-export const holds = (box: Box | undefined, { x, y }: Point): boolean =>
-  !!box && x >= box.x && y >= box.y && x < box.x + box.width && y < box.y + box.height;
-
 /** Where a finger reaches a node, keeping clear of other controls where it can; or the dialog that is in the way. */
 export function reach(root: UiNode, node: UiNode): { point?: Point; coveredBy?: UiNode } {
   const box = node.box && intersection(node.box, root.box!);
@@ -23,7 +20,7 @@ export function reach(root: UiNode, node: UiNode): { point?: Point; coveredBy?: 
   const all = flatten(root);
   const above = all.slice(all.indexOf(node) + 1).filter((other) => other.visible);
   const inside = new Set(flatten(node));
-  const coveredBy = above.find((it) => it.role === 'dialog' && !inside.has(it) && holds(it.box, centreOf(box)));
+  const coveredBy = above.find((it) => it.role === 'dialog' && !inside.has(it) && holdsPoint(it.box, centreOf(box)));
   if (coveredBy) return { coveredBy };
   const controls = above.filter(isControl);
   const points = SHARES.flatMap((down) =>
@@ -32,7 +29,7 @@ export function reach(root: UiNode, node: UiNode): { point?: Point; coveredBy?: 
       y: Math.floor(box.y + box.height * down),
     })),
   );
-  return { point: points.find((point) => !controls.some((other) => holds(other.box, point))) ?? points[0] };
+  return { point: points.find((point) => !controls.some((other) => holdsPoint(other.box, point))) ?? points[0] };
 }
 
 const moved = ({ x, y }: Point, [dx, dy]: readonly [number, number], by: number): Point => ({

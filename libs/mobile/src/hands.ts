@@ -3,6 +3,7 @@ import {
   describeNode,
   Fault,
   findInTree,
+  holdsPoint,
   intersection,
   unsupported,
   type Action,
@@ -11,7 +12,7 @@ import {
   type Spot,
   type UiNode,
 } from '@paddock/engine';
-import { areaAround, holds, reach, strokes } from './gestures';
+import { areaAround, reach, strokes } from './gestures';
 import { parseChord } from './keys';
 import type { Screen, Via } from './phone';
 import { focusedFieldIn, type ScreenReader } from './reader';
@@ -138,7 +139,7 @@ export class Hands {
     if (!node) {
       // No dump is needed, so a point can be touched on a screen that cannot be read.
       const side = Math.max(screen.size.width, screen.size.height);
-      const fits = holds({ x: 0, y: 0, width: side, height: side }, point);
+      const fits = holdsPoint({ x: 0, y: 0, width: side, height: side }, point);
       if (!fits || Math.min(point.x, point.y) >= Math.min(screen.size.width, screen.size.height))
         throw new Fault('invalid', `The point ${point.x}, ${point.y} is off the screen`);
       return { x: Math.floor(point.x), y: Math.floor(point.y) };

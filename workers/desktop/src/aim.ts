@@ -1,7 +1,6 @@
 // Decides where a pointer or a key would really land, before any is sent.
 import type { Box, Direction, Point } from '@paddock/contracts';
-import { centreOf, describeNode, flatten, intersection, NotYet } from '@paddock/engine';
-import { holdsPoint } from './boxes';
+import { centreOf, describeNode, flatten, holdsPoint, intersection, NotYet } from '@paddock/engine';
 import type { DesktopNode, DesktopWindow } from './desktop';
 import type { Scene } from './stage';
 

@@ -2,7 +2,6 @@ import type { Box, Point } from '@paddock/contracts';
 import { areaOf, intersection } from '@paddock/engine';
 
 export const overlapOf = (a: Box, b: Box): number => areaOf(intersection(a, b));
-export const holdsPoint = (box: Box, point: Point): boolean => overlapOf(box, { ...point, width: 1, height: 1 }) > 0;
 
 /** A box counted from `origin`, in units `factor` times as fine. */
 export function rescale(box: Box, origin: Point, factor: number): Box {

@@ -10,7 +10,7 @@ import { LIMITS } from '../units';
 
 const axis = <Item extends z.ZodType>(item: Item) => z.array(item).min(1).max(LIMITS.casesInJob);
 const Fields = z.record(z.string(), z.unknown());
-export const Values = z.record(Name, z.unknown());
+const Values = z.record(Name, z.unknown());
 export const Rows = axis(Values);
 
 /** The `device` that stands for each one that matches. The coordinator expands it, since it alone knows them. */

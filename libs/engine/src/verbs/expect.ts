@@ -25,7 +25,7 @@ const isTextMatch = (value: unknown): value is TextMatch =>
   typeof value === 'string' || (typeof value === 'object' && value !== null && 'regex' in value);
 
 /** Whether an observation is as expected. An object constrains only the keys that it lists. */
-export function holds(expected: unknown, observed: unknown): boolean {
+function holds(expected: unknown, observed: unknown): boolean {
   if (Array.isArray(observed) && !Array.isArray(expected)) return observed.some((item) => holds(expected, item));
   if (isTextMatch(expected)) return typeof observed === 'string' && textTest(expected)(observed);
   if (typeof expected !== 'object' || expected === null || Array.isArray(expected))

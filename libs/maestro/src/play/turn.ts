@@ -4,7 +4,7 @@ import type { View } from '../view';
 import { readScreen } from './screen';
 import { fieldsOf, partsOf, select } from './select';
 
-export const LOOKUP_MS = { needed: 17_000, optional: 7_000 };
+const LOOKUP_MS = { needed: 17_000, optional: 7_000 };
 const SETTLE = { mostMs: 2_000, pauseMs: 100 };
 const READ_MS = 5_000;
 

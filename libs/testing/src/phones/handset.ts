@@ -1,5 +1,6 @@
 // What a simulated phone is, whichever system's tools speak for it.
 import type { Box, Point } from '@paddock/contracts';
+import { holdsPoint } from '@paddock/engine';
 import { EventEmitter } from 'node:events';
 import sharp from 'sharp';
 import { DEMO_APP, DemoApp, type View } from './demo-app';
@@ -26,8 +27,7 @@ export const boundsOf = ({ x, y, width, height }: Box): string => `[${x},${y}][$
 export const formatLog = ({ at, pid, level, tag, text }: LogRecord): string =>
   `${(at / 1_000).toFixed(3).padStart(19)} ${String(pid).padStart(5)} ${pid} ${level} ${tag.padEnd(8)}: ${text}\n`;
 
-const viewAt = (views: View[], { x, y }: Point): View | undefined =>
-  views.find(({ box }) => x >= box.x && x < box.x + box.width && y >= box.y && y < box.y + box.height);
+const viewAt = (views: View[], point: Point): View | undefined => views.find(({ box }) => holdsPoint(box, point));
 
 /** Every app that it runs is the demo app. Emits `log` with each record, and `crash` with an app and how. */
 export class Handset extends EventEmitter {

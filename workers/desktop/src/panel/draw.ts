@@ -51,7 +51,7 @@ const escaped = (text: string, length: number): string =>
     .replace(/\p{C}/gu, ' ')
     .replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-export function panelSvg(panel: Panel, now: number): string {
+function panelSvg(panel: Panel, now: number): string {
   const lines = linesOf(panel, now);
   const height = lines.length * LINE_HEIGHT + 2 * PADDING;
   const texts = lines.map(({ status, text, ink = INK.plain, bold }, index) => {

@@ -4,7 +4,7 @@ import type { DesktopNode } from '../desktop';
 import { roleTable } from '../nodes';
 
 /** UI Automation's control types and AppKit's roles, where they say more than xa11y's own role does. */
-export const nativeRole = roleTable({
+const nativeRole = roleTable({
   button: [50000, 50031, 'AXButton', 'AXMenuButton'],
   checkbox: [50002, 'AXCheckBox'],
   cell: ['AXCell'],
