@@ -7,13 +7,14 @@ import { Tabs } from './tabs';
 
 /** A browser that takes longer than this to make or drop a context is stuck, and is replaced. */
 const STUCK_MS = 30_000;
+const LULL_MS = 500;
 
 export interface PoolOptions {
   launch(proxy?: number): Promise<Browser>;
   rule?: () => Promise<AddressRule>;
   capabilities: Partial<Capabilities>;
-  /** How many seats to keep ready. */
-  spares: number;
+  /** How many seats to keep ready: at all times, and once none has been asked for in a while. */
+  spares: { always: number; inLull: number };
 }
 
 interface Room {
@@ -30,17 +31,26 @@ export class Pool {
   private ownGate?: Promise<Gate>;
   private readonly spares: Promise<Seat | undefined>[] = [];
   private readonly shared = new Map<string, Promise<Room>>();
+  private lull?: NodeJS.Timeout;
   private isStopped = false;
 
   constructor(private readonly options: PoolOptions) {}
 
+  /** A seat is a fifth of a short case's cost, so a lull is spent on making them, one at a time, for the next burst. */
   warm(): void {
-    while (!this.isStopped && this.spares.length < this.options.spares)
-      this.spares.push(this.freshSeat(false).catch(() => undefined));
+    const { always, inLull } = this.options.spares;
+    while (!this.isStopped && this.spares.length < always) void this.addSpare();
+    const stockUp = async (): Promise<void> => {
+      while (this.lull === lull && !this.isStopped && this.spares.length < inLull) if (!(await this.addSpare())) return;
+    };
+    clearTimeout(this.lull);
+    const lull = (this.lull = setTimeout(stockUp, LULL_MS).unref());
   }
 
   /** A seat with one blank tab. `needsGate` is for a tunnel, where no rule calls for a gate anyway. */
   async take(needsGate: boolean): Promise<Seat> {
+    clearTimeout(this.lull);
+    this.lull = undefined;
     while (this.spares.length > 0 && (this.options.rule || !needsGate)) {
       const seat = await this.spares.shift();
       if (seat?.tabs.all.some(({ fault }) => !fault)) return seat;
@@ -67,6 +77,12 @@ export class Pool {
     await (await this.browser?.catch(() => undefined))?.close();
     for (const spare of this.spares.splice(0)) await (await spare)?.leave();
     await (await this.ownGate)?.close();
+  }
+
+  private addSpare(): Promise<Seat | undefined> {
+    const spare = this.freshSeat(false).catch(() => undefined);
+    this.spares.push(spare);
+    return spare;
   }
 
   private async liveBrowser(): Promise<Browser> {

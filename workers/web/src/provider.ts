@@ -17,7 +17,8 @@ import type { Seat } from './seat';
 import { readState, restoreState } from './state';
 
 /** Each spare context costs a renderer's memory. */
-const MOST_SPARES = 2;
+const MOST_SPARES = { always: 2, inLull: 8 };
+const SPARES_A_SLOT = 4;
 
 /** Makes a seat ready as a target asks, and shows its first page. */
 async function openIn(seat: Seat, target: TargetOf<'web'>, context: OpenContext, progress: Progress): Promise<Surface> {
@@ -45,17 +46,21 @@ export class WebProvider implements DeviceProvider {
     private readonly launcher: Launcher,
     private readonly version: string | undefined,
   ) {
+    const { slots } = launcher.options;
     this.chromium = new Pool({
       launch: (proxy) => launcher.chromium({ proxy }),
       rule: launcher.addressRule,
       capabilities: { streamsEveryFrame: true, captureScale: true },
-      spares: Math.min(launcher.options.slots, MOST_SPARES),
+      spares: {
+        always: Math.min(slots, MOST_SPARES.always),
+        inLull: Math.min(slots * SPARES_A_SLOT, MOST_SPARES.inLull),
+      },
     });
     this.firefox = new Pool({
       launch: () => launcher.firefox(),
       rule: launcher.addressRule,
       capabilities: {},
-      spares: 0,
+      spares: { always: 0, inLull: 0 },
     });
     this.chromium.warm();
   }

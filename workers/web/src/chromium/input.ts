@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { GameInput, Input, Press } from '../browser';
 import { MODIFIERS, parseChord, type Key } from '../keys';
 import type { Session } from './connection';
+import type { Screen } from './screen';
 
 const BUTTON_BITS = { left: 1, right: 2, middle: 4 };
 const FRAME_MS = 16;
@@ -38,7 +39,11 @@ export class ChromiumInput implements Input {
     },
   };
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    /** Wheels, fingers and drags go by what is drawn. */
+    private readonly screen: Screen,
+  ) {}
 
   move(to: Point): Promise<void> {
     return this.mouse({ type: 'mouseMoved', ...to });
@@ -58,8 +63,9 @@ export class ChromiumInput implements Input {
     await Promise.all(this.keysUp(keys));
   }
 
-  wheel(at: Point, by: Point): Promise<void> {
-    return this.mouse({ type: 'mouseWheel', ...at, deltaX: by.x, deltaY: by.y });
+  async wheel(at: Point, by: Point): Promise<void> {
+    await this.screen.turnOn();
+    await this.mouse({ type: 'mouseWheel', ...at, deltaX: by.x, deltaY: by.y });
   }
 
   /** If the page begins a drag-and-drop, the browser hands it over, and the rest of the way is drag events. */
@@ -75,7 +81,7 @@ export class ChromiumInput implements Input {
       await session.send('Input.dispatchDragEvent', { type: 'dragOver', ...at, data: data! });
     };
     session.on('Input.dragIntercepted', (event) => (data = event.data));
-    await session.send('Input.setInterceptDrags', { enabled: true });
+    await Promise.all([this.screen.turnOn(), session.send('Input.setInterceptDrags', { enabled: true })]);
     await Promise.all([this.move(from!), this.mouse({ type: 'mousePressed', ...from!, ...held, clickCount: 1 })]);
     // The last point comes twice: entering a node and being over it are told apart.
     for (const at of [...way, to])
@@ -86,6 +92,7 @@ export class ChromiumInput implements Input {
   }
 
   async swipe(path: Point[]): Promise<void> {
+    await this.screen.turnOn();
     for (const [index, point] of path.entries()) {
       const type = index === 0 ? 'touchStart' : 'touchMove';
       await Promise.all([

@@ -5,13 +5,11 @@ import { DEFAULT_VIEWPORT, Tab, type TabOwner } from '../browser';
 import { FloodMeter } from '../flood';
 import { gameScript } from '../games/toolbox';
 import { pageScript } from '../page-script';
-import { frameOf } from '../pictures';
 import type { Session } from './connection';
 import { ChromiumFrame, explainException, WORLD } from './frame';
 import { ChromiumInput } from './input';
 import { answerRequests, recordConsole, Traffic } from './recording';
-
-const FILM_QUALITY = 70;
+import { Screen } from './screen';
 
 export class ChromiumTab extends Tab {
   readonly main: ChromiumFrame;
@@ -20,6 +18,7 @@ export class ChromiumTab extends Tab {
   ready: Promise<unknown> = Promise.resolve();
   /** The page's own, and one for each frame or worker that runs elsewhere. */
   private readonly sessions = new Map<Session, 'document' | 'worker'>();
+  private readonly screen: Screen;
   private readonly traffic: Traffic;
   private readonly flood = new FloodMeter(this);
   private documents = 0;
@@ -37,7 +36,8 @@ export class ChromiumTab extends Tab {
   ) {
     super(owner);
     this.main = this.frameIn(session, targetId);
-    this.input = new ChromiumInput(session);
+    this.screen = new Screen(session, isLent);
+    this.input = new ChromiumInput(session, this.screen);
     this.traffic = new Traffic(owner.journal);
   }
 
@@ -91,34 +91,17 @@ export class ChromiumTab extends Tab {
   }
 
   resize(viewport: Viewport): Promise<void> {
-    const { width, height, scale = 1 } = (this.viewport = viewport);
-    const size = { width, height, screenWidth: width, screenHeight: height };
-    return this.session.send('Emulation.setDeviceMetricsOverride', {
-      ...size,
-      deviceScaleFactor: scale,
-      mobile: false,
-    });
+    return this.screen.resize((this.viewport = viewport));
   }
 
   async capture(scale?: number): Promise<Frame> {
     if (this.isLent) await this.measure();
-    const { width, height, scale: ratio = 1 } = this.viewport;
     // Drawing at another scale would undo the size that another tool has set.
-    const isPlain = scale === undefined || scale === ratio || this.isLent;
-    const view = isPlain ? undefined : (await this.session.send('Page.getLayoutMetrics')).cssVisualViewport;
-    const clip = view && { x: view.pageX, y: view.pageY, width, height, scale: scale! / ratio };
-    const { data } = await this.session.send('Page.captureScreenshot', { optimizeForSpeed: true, clip });
-    return frameOf(data, 'png', width);
+    return this.screen.capture(this.viewport, this.isLent ? undefined : scale);
   }
 
   film(listener: (frame: Frame) => void, side: number): () => void {
-    const { session } = this;
-    session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
-      session.tell('Page.screencastFrameAck', { sessionId });
-      listener(frameOf(data, 'jpeg', metadata.deviceWidth, metadata.timestamp && metadata.timestamp * 1_000));
-    });
-    session.tell('Page.startScreencast', { format: 'jpeg', quality: FILM_QUALITY, maxWidth: side, maxHeight: side });
-    return () => session.tell('Page.stopScreencast');
+    return this.screen.film(listener, side, this.documents === 0);
   }
 
   async evaluate(expression: string): Promise<unknown> {
@@ -177,6 +160,8 @@ export class ChromiumTab extends Tab {
     const session = this.session.connection.attach(sessionId);
     if (type === 'iframe') {
       this.frameIn(session, targetId);
+      // The browser sends a press to another process by what it has drawn there.
+      this.screen.turnOn().catch(() => {});
       session.on('Inspector.targetCrashed', () => session.end(new Error('The frame has crashed')));
     }
     this.watch(session, type === 'iframe' ? 'document' : 'worker').catch(() => {});

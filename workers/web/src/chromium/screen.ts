@@ -1,0 +1,78 @@
+import type { Viewport } from '@paddock/contracts';
+import type { Frame } from '@paddock/engine';
+import { DEFAULT_VIEWPORT } from '../browser';
+import { frameOf } from '../pictures';
+import type { Session } from './connection';
+
+const FILM_QUALITY = 70;
+const ONE_PIXEL = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
+
+/**
+ * A tab's size and pixels. Rasterising is a fifth of a page's cost, so until something needs the pixels only one is
+ * drawn. The page cannot tell: it is laid out, painted and animated at its whole size either way.
+ */
+export class Screen {
+  private viewport = DEFAULT_VIEWPORT;
+  private turnedOn?: Promise<void>;
+  private drawn?: Promise<unknown>;
+
+  constructor(
+    private readonly session: Session,
+    /** Another tool may look at any time. */
+    isLent: boolean,
+  ) {
+    if (isLent) this.drawn = this.turnedOn = Promise.resolve();
+  }
+
+  resize(viewport: Viewport): Promise<void> {
+    this.viewport = viewport;
+    return this.emulate(this.turnedOn !== undefined);
+  }
+
+  /** Draws every pixel from now on. */
+  turnOn(): Promise<void> {
+    return (this.turnedOn ??= this.emulate(true));
+  }
+
+  async capture({ width, height, scale: ratio = 1 }: Viewport, scale = ratio): Promise<Frame> {
+    await this.turnOn();
+    const view = scale === ratio ? undefined : (await this.session.send('Page.getLayoutMetrics')).cssVisualViewport;
+    const clip = view && { x: view.pageX, y: view.pageY, width, height, scale: scale / ratio };
+    const { data } = await this.session.send('Page.captureScreenshot', { optimizeForSpeed: true, clip });
+    return frameOf(data, 'png', width);
+  }
+
+  /** `isBlank` says that no page has been opened yet, so that any frame will do for the first. */
+  film(listener: (frame: Frame) => void, side: number, isBlank: boolean): () => void {
+    const { session } = this;
+    let isStopped = false;
+    const start = (): void => {
+      if (isStopped) return;
+      session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
+        session.tell('Page.screencastFrameAck', { sessionId });
+        listener(frameOf(data, 'jpeg', metadata.deviceWidth, metadata.timestamp && metadata.timestamp * 1_000));
+      });
+      session.tell('Page.startScreencast', { format: 'jpeg', quality: FILM_QUALITY, maxWidth: side, maxHeight: side });
+    };
+    // A screencast begins with the last frame drawn, which may still be the one pixel. A screenshot waits for a new one.
+    this.drawn ??= isBlank ? this.turnOn() : this.capture(this.viewport);
+    this.drawn.then(start, start);
+    return () => {
+      isStopped = true;
+      session.tell('Page.stopScreencast');
+    };
+  }
+
+  private emulate(isOn: boolean): Promise<void> {
+    const { width, height, scale = 1 } = this.viewport;
+    return this.session.send('Emulation.setDeviceMetricsOverride', {
+      width,
+      height,
+      screenWidth: width,
+      screenHeight: height,
+      deviceScaleFactor: scale,
+      mobile: false,
+      viewport: isOn ? undefined : ONE_PIXEL,
+    });
+  }
+}
