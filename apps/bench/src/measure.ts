@@ -1,5 +1,6 @@
 import { packageFile } from '@paddock/system';
 import { createRequire } from 'node:module';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** One line of the benchmark's table. Less is better unless `higherIsBetter`. */
 export interface Figure {
@@ -30,16 +31,25 @@ export async function timed(work: () => unknown): Promise<number> {
   return performance.now() - started;
 }
 
-/** The median time of each contender after one warm-up. They take turns, so that drift touches all alike. */
+/**
+ * The median time of each contender after one warm-up. They take turns, so that drift touches all alike. `restMs` lets
+ * whatever one has set off end before the next is timed.
+ */
 export async function sideBySide<Name extends string>(
   rounds: number,
   contenders: Record<Name, () => unknown>,
+  restMs = 0,
 ): Promise<Record<Name, number>> {
   const entries = Object.entries<() => unknown>(contenders).map(([name, work]) => ({
     name,
     work,
     times: [] as number[],
   }));
-  for (let round = 0; round <= rounds; round++) for (const { work, times } of entries) times.push(await timed(work));
+  for (let round = 0; round <= rounds; round++) {
+    for (const { work, times } of entries) {
+      if (restMs > 0) await sleep(restMs);
+      times.push(await timed(work));
+    }
+  }
   return Object.fromEntries(entries.map(({ name, times }) => [name, median(times.slice(1))])) as Record<Name, number>;
 }

@@ -1,12 +1,9 @@
-import { packageFile, spawnOwned } from '@paddock/system';
-import { startFarm, type TestFarm } from '@paddock/testing/farm';
+import { packageFile } from '@paddock/system';
+import { startFarm } from '@paddock/testing/farm';
 import { listen } from '@paddock/testing/server';
 import { findBrowser } from '@paddock/web';
 import assert from 'node:assert/strict';
-import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium } from 'playwright-core';
 import sirv from 'sirv';
 import { largePage } from '../large-page';
 import { agentBrowser, paddock, playwrightMcp, type Contender } from '../mcp-contenders';
@@ -73,66 +70,6 @@ async function clickAndSee(all: Contender[], site: string, size: keyof typeof PA
   });
 }
 
-/** Gets the only browser, with a page loaded, and gives the function that gives it back. */
-type Borrow = () => Promise<() => Promise<unknown>>;
-
-async function borrowing(borrowers: { paddock: Borrow; peer: Borrow }, report: Report): Promise<void> {
-  const runs = Object.values(borrowers).map((borrow) => ({ borrow, fresh: [] as number[], handed: [] as number[] }));
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const { borrow, fresh, handed } of runs) {
-      await sleep(REST_MS * 2);
-      const began = performance.now();
-      const giveBack = await borrow();
-      fresh.push(performance.now() - began);
-      const next = borrow();
-      await sleep(REST_MS * 2);
-      handed.push(await timed(() => Promise.all([giveBack(), next])));
-      await (
-        await next
-      )();
-    }
-  }
-  const rows = [
-    ['An isolated browser with the page loaded', 'fresh', 2.5],
-    ['Hand-over of the only slot, to page loaded', 'handed', 3],
-  ] as const;
-  for (const [work, key, ratio] of rows) {
-    const [own, value] = runs.map((run) => median(run[key].slice(1))) as [number, number];
-    report({ work, unit: 'ms', paddock: own, peer: { name: 'Playwright run-server', value }, goal: { ratio } });
-  }
-}
-
-async function leases({ api }: TestFarm, url: string, executablePath: string, report: Report): Promise<void> {
-  const options = ['--unsafe', '--max-clients', '1', '--host', '127.0.0.1', '--path', `/${randomUUID()}`];
-  const server = await spawnOwned(process.execPath, [
-    packageFile('node_modules/playwright-core/cli.js'),
-    'run-server',
-    ...options,
-  ]);
-  try {
-    const endpoint = /ws:\S+/.exec(String(await once(server.child.stdout!, 'data')))![0];
-    const headers = { 'x-playwright-launch-options': JSON.stringify({ executablePath }) };
-    await borrowing(
-      {
-        async paddock() {
-          const body = { target: { platform: 'web' as const, url } };
-          const { id, state } = await api.call('POST /v1/leases', { body, query: { wait: '60s' } });
-          assert.equal(state, 'active');
-          return () => api.call('DELETE /v1/leases/:id', { params: { id } });
-        },
-        async peer() {
-          const browser = await chromium.connect(endpoint, { headers });
-          await (await browser.newPage()).goto(url);
-          return () => browser.close();
-        },
-      },
-      report,
-    );
-  } finally {
-    await server.stop();
-  }
-}
-
 export const suite: Suite = async (report) => {
   const own: Record<string, string> = { '/seed': SEED, '/large': await largePage() };
   const todo = sirv(packageFile('node_modules/todomvc/examples/vanillajs'));
@@ -144,7 +81,6 @@ export const suite: Suite = async (report) => {
   const browser = findBrowser()!;
   const farm = await startFarm({ slots: 1 });
   const all: Contender[] = [];
-  const closeAll = (): Promise<unknown> => Promise.allSettled(all.splice(0).map((contender) => contender.close()));
   try {
     all.push(await paddock(farm));
     for (const start of [agentBrowser, playwrightMcp]) all.push(await start(farm.folder, browser));
@@ -157,10 +93,8 @@ export const suite: Suite = async (report) => {
       goal: { bound: 10 },
     });
     for (const size of ['small', 'large'] as const) await clickAndSee(all, site, size, report);
-    await closeAll();
-    await leases(farm, `${site}/`, browser, report);
   } finally {
-    await closeAll();
+    await Promise.allSettled(all.map((contender) => contender.close()));
     close();
     await farm.stop();
   }

@@ -1,7 +1,7 @@
 import { startFarm } from '@paddock/testing/farm';
 import { sideBySide, type Suite } from '../measure';
 import { longTable, slowNetwork, swaggerUi } from '../web/apps';
-import { AT_ONCE, prepareContest } from '../web/contest';
+import { AT_ONCE, prepareContest, REST_MS } from '../web/contest';
 
 const CASES = 12;
 
@@ -10,7 +10,7 @@ export const suite: Suite = async (report) => {
   try {
     for (const app of [swaggerUi(), longTable, slowNetwork]) {
       const { paddock, playwright, close } = await prepareContest(app, CASES);
-      const times = await sideBySide(1, { paddock: () => paddock(farm.env), playwright }).finally(close);
+      const times = await sideBySide(1, { paddock: () => paddock(farm.env), playwright }, REST_MS).finally(close);
       report({
         work: `${CASES} cases on ${app.name}`,
         unit: 's',

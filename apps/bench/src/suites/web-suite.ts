@@ -2,7 +2,7 @@ import { startFarm } from '@paddock/testing/farm';
 import { sideBySide, timed, type Figure, type Suite } from '../measure';
 import { cpuMs } from '../usage';
 import { todoMvc } from '../web/apps';
-import { AT_ONCE, prepareContest } from '../web/contest';
+import { AT_ONCE, prepareContest, REST_MS } from '../web/contest';
 
 const CASES = 40;
 const ROUNDS = 3;
@@ -19,7 +19,11 @@ export const suite: Suite = async (report) => {
   const farm = await startFarm({ slots: AT_ONCE });
   const contest = await prepareContest(todoMvc, CASES);
   const race = (rounds: number, full: boolean): Promise<Record<'paddock' | 'playwright', number>> =>
-    sideBySide(rounds, { paddock: () => contest.paddock(farm.env, full), playwright: () => contest.playwright(full) });
+    sideBySide(
+      rounds,
+      { paddock: () => contest.paddock(farm.env, full), playwright: () => contest.playwright(full) },
+      REST_MS,
+    );
   try {
     const plain = await race(ROUNDS, false);
     report(figure('through a running farm', plain.paddock, plain.playwright, 2));

@@ -1,21 +1,26 @@
 // One suite, as a user would run it with each tool's own command: the same browser, two cases at a time.
+import type { Report } from '@paddock/contracts';
 import { runPaddock } from '@paddock/testing/farm';
 import { guardedFolder } from '@paddock/testing/scratch';
 import { listen } from '@paddock/testing/server';
 import { findBrowser } from '@paddock/web';
 import { execFile } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { peers } from '../measure';
 import type { App } from './apps';
 
 export const AT_ONCE = 2;
+/** After a run the farm makes spare contexts, which must not be at the peer's cost. */
+export const REST_MS = 1_500;
 
 export interface Contest {
   /** `env` says which farm. Each of these rejects unless every case passes. */
   paddock(env: Record<string, string>, full?: boolean): Promise<void>;
   playwright(full?: boolean): Promise<void>;
+  /** In Paddock's last run. */
+  slowestStepMs(): number;
   close(): Promise<void>;
 }
 
@@ -43,6 +48,10 @@ export async function prepareContest(app: App, count: number): Promise<Contest> 
       const config = { fullyParallel: true, workers: AT_ONCE, reporter: 'dot', use };
       writeFileSync(join(cwd, 'playwright.config.js'), `module.exports = ${JSON.stringify(config)}`);
       await promisify(execFile)(process.execPath, [peers.resolve('@playwright/test/cli'), 'test'], { cwd });
+    },
+    slowestStepMs() {
+      const { cases } = JSON.parse(readFileSync(join(cwd, 'paddock-report/report.json'), 'utf8')) as Report;
+      return Math.max(...cases.flatMap(({ attempts }) => attempts[0]!.steps.map(({ ms }) => ms)));
     },
     close: () => remove().finally(close),
   };

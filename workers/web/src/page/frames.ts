@@ -1,5 +1,6 @@
 import type { Point } from '@paddock/contracts';
-import { GONE, expose, isAtRest, refuse, type Refusal } from './aim';
+import { GONE, expose, refuse, type Refusal } from './aim';
+import { isAtRest } from './rest';
 import { boxOf } from './dom';
 import { handleOf } from './handles';
 
