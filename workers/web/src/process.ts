@@ -20,12 +20,17 @@ export async function startProgram(
   path: string,
   parent: string,
   argsFor: (folder: string) => string[] | Promise<string[]>,
-  { pipes = 0, env }: { pipes?: number; env?: (folder: string) => NodeJS.ProcessEnv } = {},
+  {
+    pipes = 0,
+    env,
+    prefix = [],
+  }: { pipes?: number; env?: (folder: string) => NodeJS.ProcessEnv; prefix?: string[] } = {},
 ): Promise<Program> {
   await mkdir(parent, { recursive: true, mode: 0o700 });
   const folder = await mkdtemp(join(parent, 'run-'));
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('PADDOCK_'));
-  const owned = await spawnOwned(path, await argsFor(folder), {
+  const [program, ...args] = [...prefix, path, ...(await argsFor(folder))];
+  const owned = await spawnOwned(program!, args, {
     stdio: ['ignore', ...Array<'pipe'>(2 + pipes).fill('pipe')],
     env: { ...Object.fromEntries(inherited), ...env?.(folder) },
     stopSignal: 'SIGKILL',

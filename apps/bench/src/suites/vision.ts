@@ -15,6 +15,8 @@ import { peers, sideBySide, timed, type Figure, type Suite } from '../measure';
 type Report = (figure: Figure) => void;
 const SLOW = { timeout: '120s' };
 const ODIFF_DIFFERS = 22;
+/** Playwright's comparison leaves garbage, whose collection would take a core from the next contender. */
+const GARBAGE_MS = 100;
 const SCREENS = { '1080p': 1, '4K': 2 };
 const FILM = { width: 1280, height: 720, frames: 300, fps: 30 };
 
@@ -54,14 +56,18 @@ async function diff(page: Harness, folder: string, report: Report): Promise<void
       await page.pass({ screenshot: { scale }, ...SLOW });
       await writeFile(path, page.kept.at(-1)!.data);
     }
-    const times = await sideBySide(9, {
-      async paddock() {
-        const pictures = await Promise.all([readPicture(a), readPicture(b)]);
-        assert.equal((await comparePictures(...pictures)).code, 'mismatch');
+    const times = await sideBySide(
+      9,
+      {
+        async paddock() {
+          const pictures = await Promise.all([readPicture(a), readPicture(b)]);
+          assert.equal((await comparePictures(...pictures)).code, 'mismatch');
+        },
+        odiff: () => assert.rejects(promisify(execFile)(odiff, ['--antialiasing', a, b]), { code: ODIFF_DIFFERS }),
+        Playwright: async () => assert.ok(playwright(await readFile(a), await readFile(b))),
       },
-      odiff: () => assert.rejects(promisify(execFile)(odiff, ['--antialiasing', a, b]), { code: ODIFF_DIFFERS }),
-      Playwright: async () => assert.ok(playwright(await readFile(a), await readFile(b))),
-    });
+      GARBAGE_MS,
+    );
     for (const [name, ratio] of [
       ['odiff', 1],
       ['Playwright', 5],

@@ -67,7 +67,9 @@ export async function seleniumGrid(binary: string): Promise<Lender> {
   const slot = ['-maxSession', '1', '-capabilities', 'browserName=chrome,maxInstances=1'];
   const node = await start(await getPort(), '-role', 'node', '-hub', hubUrl, ...slot);
   await eventually(async () => (await command('GET', '/status')).ready);
-  const chrome = { binary, args: ['--headless', '--no-sandbox', '--disable-background-networking'] };
+  // Over a pipe the browser ends with its driver. Otherwise a wrapper script leaves it running, and the node stalls.
+  const args = ['--headless', '--no-sandbox', '--disable-background-networking', '--remote-debugging-pipe'];
+  const chrome = { binary, args };
   const wanted = { browserName: 'chrome', 'goog:chromeOptions': chrome };
   return {
     name: 'Selenium Grid 3',

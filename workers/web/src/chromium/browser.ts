@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import type { Browser, BrowserContext, Cookie, Tab, TabOwner } from '../browser';
 import { remove, startProgram, type Program } from '../process';
+import { batchPrefix } from '../programs';
 import { Connection, type Session } from './connection';
 import { flagsFor, proxyAt, type ChromiumOptions } from './flags';
 import { ChromiumTab } from './tab';
@@ -79,7 +80,10 @@ export class Chromium implements Browser {
     options: ChromiumOptions,
     warn: (message: string) => void,
   ): Promise<Chromium> {
-    const program = await startProgram(path, folder, (profile) => flagsFor(profile, options), { pipes: 2 });
+    const program = await startProgram(path, folder, (profile) => flagsFor(profile, options), {
+      pipes: 2,
+      prefix: await batchPrefix(),
+    });
     const browser = new Chromium(program, warn);
     const attachment = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter: [{ type: 'page' }] };
     await browser.root.send('Target.setAutoAttach', attachment).catch(async () => {
