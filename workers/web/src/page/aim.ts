@@ -2,16 +2,18 @@
 import type { Point } from '@paddock/contracts';
 import type { Outcome } from '@paddock/engine';
 import { sketch } from './describe';
-import { closest, elementAt, elementOf } from './dom';
+import { boxOf, closest, elementAt, elementOf } from './dom';
 import { reaches, visibleCentre } from './hit';
 import { Reading } from './reading';
-import { hasRestedSinceTree, isAtRest } from './rest';
+import { nextFrame } from './waits';
 
 export type Refusal = Extract<Outcome, { done: false }>;
 export const refuse = (code: Refusal['code'], reason: string): Refusal => ({ done: false, code, reason });
 export const GONE = refuse('not_found', 'The node has left the page');
 
 const ALIGNMENTS = [undefined, 'center', 'end', 'start'] as const;
+/** An animation may stand still for a frame, at its start or where it turns. */
+const FRAMES_OF_REST_WHILE_ANIMATED = 3;
 
 export function scrollTo(node: Node, block: ScrollLogicalPosition): void {
   const drawn = closest(node, (element) => getComputedStyle(element).display !== 'contents');
@@ -33,6 +35,17 @@ export function expose(node: Node, pointOf: (reading: Reading) => Point | undefi
   return refuse('covered', cover ? `${sketch(cover, reading)} covers ${what}` : `${what} cannot be scrolled into view`);
 }
 
+export async function isAtRest(node: Node): Promise<boolean> {
+  const place = (): string => JSON.stringify(boxOf(node));
+  const before = place();
+  const isAnimated = closest(node, (up) => up.getAnimations().some(({ playState }) => playState === 'running'));
+  for (let frames = isAnimated ? FRAMES_OF_REST_WHILE_ANIMATED : 1; frames > 0; frames--) {
+    await nextFrame();
+    if (place() !== before) return false;
+  }
+  return true;
+}
+
 function exposeCentre(node: Node): Point | Refusal {
   const direct = expose(node, (reading) => visibleCentre(node, reading));
   if (!('done' in direct)) return direct;
@@ -44,7 +57,7 @@ function exposeCentre(node: Node): Point | Refusal {
 
 /** Where to point at a node that is visible, at rest and not covered. */
 export async function aim(node: Node): Promise<Point | Refusal> {
-  const atRest = hasRestedSinceTree(node) || (await isAtRest(node));
+  const atRest = await isAtRest(node);
   if (!node.isConnected || !new Reading().visible(node)) return GONE;
   return atRest ? exposeCentre(node) : refuse('moving', `${sketch(elementOf(node), new Reading())} is still moving`);
 }

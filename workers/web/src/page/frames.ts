@@ -1,6 +1,5 @@
 import type { Point } from '@paddock/contracts';
-import { GONE, expose, refuse, type Refusal } from './aim';
-import { isAtRest } from './rest';
+import { GONE, expose, isAtRest, refuse, type Refusal } from './aim';
 import { boxOf } from './dom';
 import { handleOf } from './handles';
 

@@ -1,4 +1,3 @@
-import type { Box } from '@paddock/contracts';
 import type { UiNode } from '@paddock/engine';
 import { collapse } from '@paddock/engine/matcher';
 import { stateOf } from './describe';
@@ -6,7 +5,6 @@ import { boxOf, focusedElement, is, isElement, isEmpty, isEnabled, isFrame, isTe
 import { placeOf, type FramePlace } from './frames';
 import { DOCUMENT, handleOf } from './handles';
 import { Reading } from './reading';
-import { rememberPlaces } from './rest';
 import { PHRASING, roleOf } from './roles';
 
 const MOST_NODES = 100_000;
@@ -20,7 +18,6 @@ const NOTABLE = '[data-testid], [aria-label], [aria-labelledby], [title], [tabin
 /** Builds the tree of what is visible. Mere containers are left out, and styled runs of text are joined. */
 class TreeBuilder {
   readonly frames: FramePlace[] = [];
-  readonly places = new WeakMap<Node, Box>();
   private readonly reading = new Reading();
   private readonly focused = document.hasFocus() ? focusedElement() : undefined;
   private size = 0;
@@ -52,7 +49,6 @@ class TreeBuilder {
       }
     }
     if (!node) return;
-    this.places.set(element, box!);
     if (children.length > 0) node.children = children;
     if (role === 'generic' && isOneText) node.role = 'text';
     if (isNotable || !PHRASING.has(role)) this.detail(element, node, role, isNotable);
@@ -104,7 +100,6 @@ export function readTree(pinned?: Node): { root: UiNode; frames: FramePlace[] } 
   const builder = new TreeBuilder(pinned);
   const children: UiNode[] = [];
   if (document.documentElement) builder.add(document.documentElement, children);
-  rememberPlaces(builder.places);
   const root = {
     handle: `${DOCUMENT}:0`,
     role: 'document',
