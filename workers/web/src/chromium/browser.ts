@@ -6,6 +6,7 @@ import type { Readable, Writable } from 'node:stream';
 import type { Browser, BrowserContext, Cookie, Tab, TabOwner } from '../browser';
 import { remove, startProgram, type Program } from '../process';
 import { batchPrefix } from '../programs';
+import { TabMaking } from '../tab-making';
 import { Connection, type Session } from './connection';
 import { flagsFor, proxyAt, type ChromiumOptions } from './flags';
 import { ChromiumTab } from './tab';
@@ -14,9 +15,7 @@ const MOST_DOWNLOADED = 512 * 2 ** 20;
 
 class ChromiumContext implements BrowserContext {
   readonly downloads: string;
-  /** Who asked for the tab that is being made. Tabs are made one at a time, so that there is no doubt. */
-  awaited?: TabOwner;
-  private making: Promise<unknown> = Promise.resolve();
+  readonly making = new TabMaking();
 
   constructor(
     private readonly browser: Chromium,
@@ -33,15 +32,14 @@ class ChromiumContext implements BrowserContext {
 
   newTab(owner: TabOwner): Promise<Tab> {
     const { browser, browserContextId } = this;
-    const made = this.making.then(async () => {
-      this.awaited = owner;
-      const { targetId } = await browser.root
-        .send('Target.createTarget', { url: 'about:blank', browserContextId, newWindow: true })
-        .finally(() => (this.awaited = undefined));
+    return this.making.inTurn(owner, async () => {
+      const { targetId } = await browser.root.send('Target.createTarget', {
+        url: 'about:blank',
+        browserContextId,
+        newWindow: true,
+      });
       return browser.tabs.get(targetId)!;
     });
-    this.making = made.catch(() => {});
-    return made.then((tab) => tab.ready.then(() => tab));
   }
 
   async cookies(): Promise<Cookie[]> {
@@ -138,7 +136,7 @@ export class Chromium implements Browser {
     const { targetId, openerId, browserContextId } = targetInfo;
     const context = this.lent?.context ?? this.contexts.get(browserContextId);
     const opener = this.tabs.get(openerId!);
-    const asker = opener ? undefined : context?.awaited;
+    const asker = opener ? undefined : context?.making.asker;
     const owner = asker ?? opener?.owner ?? this.lent?.owner;
     if (!context || !owner) return this.root.tell('Target.closeTarget', { targetId });
     const session = this.root.connection.attach(sessionId);

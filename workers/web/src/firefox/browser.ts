@@ -7,6 +7,7 @@ import { WebSocket } from 'ws';
 import type { Browser, BrowserContext, Cookie, Tab, TabOwner } from '../browser';
 import { pageScript } from '../page-script';
 import { remove, startProgram, type Program } from '../process';
+import { TabMaking } from '../tab-making';
 import { Connection, type Event } from './connection';
 import { SANDBOX } from './frame';
 import { prepareProfile } from './profile';
@@ -22,12 +23,10 @@ export function startFirefox(path: string, folder: string, proxy: number, marion
   });
 }
 
-export const bidiUrlOf = (program: Program): Promise<string> => program.says(/BiDi listening on (\S+)\s/);
+const bidiUrlOf = (program: Program): Promise<string> => program.says(/BiDi listening on (\S+)\s/);
 
 class FirefoxContext implements BrowserContext {
-  /** Who asked for the tab that is being made. Tabs are made one at a time, so that there is no doubt. */
-  awaited?: TabOwner;
-  private making: Promise<unknown> = Promise.resolve();
+  readonly making = new TabMaking();
   private readonly downloads: string;
   private readonly partition;
 
@@ -43,16 +42,14 @@ class FirefoxContext implements BrowserContext {
 
   newTab(owner: TabOwner): Promise<Tab> {
     const { browser, userContext } = this;
-    const made = this.making.then(async () => {
-      this.awaited = owner;
+    return this.making.inTurn(owner, async () => {
       // A window each, since only the front tab of a window is drawn.
-      const { context } = await browser.bidi
-        .send('browsingContext.create', { type: 'window' as BrowsingContext.CreateType, userContext })
-        .finally(() => (this.awaited = undefined));
+      const { context } = await browser.bidi.send('browsingContext.create', {
+        type: 'window' as BrowsingContext.CreateType,
+        userContext,
+      });
       return browser.tabs.get(context)!;
     });
-    this.making = made.catch(() => {});
-    return made.then((tab) => tab.ready.then(() => tab));
   }
 
   async cookies(): Promise<Cookie[]> {
@@ -170,7 +167,7 @@ export class Firefox implements Browser {
     if (holder) this.tabs.set(id, holder.addFrame(id, parent!));
     if (parent || this.tabs.has(id)) return;
     const opener = this.tabs.get(originalOpener!);
-    const asker = opener ? undefined : this.contexts.get(userContext)?.awaited;
+    const asker = opener ? undefined : this.contexts.get(userContext)?.making.asker;
     const owner = asker ?? opener?.owner ?? this.borrower;
     if (!owner) return;
     const tab = new FirefoxTab(owner, this.bidi, id, !!this.borrower, opener?.viewport);
