@@ -4,7 +4,7 @@ import type { Box, Point } from '@paddock/contracts';
 export const shifted = (box: Box, by: Point): Box => ({ ...box, x: box.x + by.x, y: box.y + by.y });
 
 /** How far two boxes reach into each other along each axis. A negative depth is a gap. */
-export const depthOf = (a: Box, b: Box): Point => ({
+const depthOf = (a: Box, b: Box): Point => ({
   x: Math.min(a.x + a.width, b.x + b.width) - Math.max(a.x, b.x),
   y: Math.min(a.y + a.height, b.y + b.height) - Math.max(a.y, b.y),
 });

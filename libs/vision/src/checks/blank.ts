@@ -1,5 +1,5 @@
 import type { Box } from '@paddock/contracts';
-import { toPixels, type Picture } from '../picture';
+import { isBlank, toPixels, type Picture } from '../picture';
 import { inThread } from '../thread';
 
 /** Whether all that a picture shows outside some boxes is of one colour; or nothing, if the boxes cover it all. */
@@ -10,3 +10,7 @@ export function isBlankOutside(picture: Picture, boxes: Box[], signal?: AbortSig
     signal,
   );
 }
+
+/** Whether the part that a check looked at is of one colour, so that its holding says nothing of the application. */
+export const showsNothing = async (picture: Picture, ignored: Box[], signal: AbortSignal): Promise<boolean> =>
+  ignored.length === 0 ? isBlank(picture) : (await isBlankOutside(picture, ignored, signal)) !== false;

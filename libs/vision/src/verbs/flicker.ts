@@ -1,7 +1,8 @@
 import { gather, toMs, type StepOf } from '@paddock/contracts';
 import type { Finished, StepContext } from '@paddock/engine';
+import { showsNothing } from '../checks/blank';
 import { judgeFlicker } from '../checks/flicker';
-import { isBlank } from '../picture';
+import { crop, toPixels, whole } from '../picture';
 import { afresh, focusedField, keepStrip, record } from './camera';
 import { conclude, namerFor } from './report';
 import { boxesOf, boxOfScope } from './scope';
@@ -21,6 +22,8 @@ export async function flicker(step: StepOf<'flicker'>, context: StepContext): Pr
   // What flickers may be missing from the tree half of the time.
   const name = namerFor(after, LOOKS);
   const finding = await judgeFlicker(recording, { scope, masks, field, name, signal: context.progress.signal });
-  const absence = await isBlank(recording.frames.at(-1)!);
+  const last = whole(recording.frames.at(-1)!);
+  const watched = scope && toPixels(scope, last) ? await crop(last, scope) : last;
+  const absence = await showsNothing(watched, masks, context.progress.signal);
   return { ...conclude(finding, 'no flicker', await keepStrip(finding, context)), absence };
 }

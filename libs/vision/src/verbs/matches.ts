@@ -1,8 +1,9 @@
 import type { Box, StepOf } from '@paddock/contracts';
 import { Fault, NotYet, viewOf, type Finished, type StepContext, type UiNode } from '@paddock/engine';
 import type { Album, Shot } from '../album';
+import { showsNothing } from '../checks/blank';
 import { comparePictures, type CompareOptions } from '../checks/compare';
-import { boxOf, crop, isBlank, pictureOf, readPicture, type Picture } from '../picture';
+import { boxOf, crop, pictureOf, readPicture, type Picture } from '../picture';
 import { conclude, namerFor, show } from './report';
 import { boxesOf, boxOfScope, takePicture, type Taken } from './scope';
 import { BLANK } from './screenshot';
@@ -85,7 +86,7 @@ class Matcher {
       shot,
     );
     const actual = show(context, 'actual', look.picture, title);
-    const absence = await isBlank(look.picture);
+    const absence = await showsNothing(look.picture, look.masks, context.progress.signal);
     const warnings = [
       look.box && viewOf(look.box, look.screen) !== 'in view' && 'Only the part that is on the screen was compared.',
       absence && BLANK,
@@ -116,7 +117,7 @@ async function matchBaseline(name: string, matcher: Matcher, context: StepContex
   const propose = async (sha256: string): Promise<string> => {
     if (!baselines) return 'Baselines belong to cases. In a lease, compare with a named screenshot or a file.';
     await baselines.propose(key, screen, sha256);
-    return 'If the actual picture is right, approve it with "paddock baselines" or in the dashboard.';
+    return 'If the actual picture is right, approve it with "paddock baselines approve" or in the dashboard.';
   };
   const approved = await baselines?.approved(key, screen);
   if (approved) {

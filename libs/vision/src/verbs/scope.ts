@@ -11,7 +11,7 @@ export interface Scope {
   ignore?: Area[];
 }
 
-export const isBox = (area: Area): area is Box => typeof area === 'object' && 'width' in area;
+const isBox = (area: Area): area is Box => typeof area === 'object' && 'width' in area;
 
 /** One look for the box that a step is limited to, if it is. */
 export async function boxOfScope({ within, region }: Scope, context: StepContext): Promise<Box | undefined> {
