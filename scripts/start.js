@@ -22,7 +22,7 @@ function changedAt(path) {
   return Math.max(0, ...names.map((name) => changedAt(join(path, name))));
 }
 
-if (!existsSync(join(root, 'node_modules', 'rolldown'))) must('npm ci --include=dev');
+if (!existsSync(join(root, 'node_modules', 'rolldown'))) must('npm ci --include=dev --loglevel=error');
 // Building replaces the files of a farm that may be running, so it is done only after a change.
 const stamp = join(root, 'dist', '.built');
 const sources = ['apps', 'libs', 'workers', 'prisma', 'scripts', 'package.json'];

@@ -19,8 +19,7 @@ export interface Contender {
   close(): Promise<void>;
 }
 
-export const peerFile = (name: string, file: string): string =>
-  join(dirname(peers.resolve(`${name}/package.json`)), file);
+const peerFile = (name: string, file: string): string => join(dirname(peers.resolve(`${name}/package.json`)), file);
 
 async function connect(cwd: string, args: string[], env: Record<string, string> = {}) {
   const client = new Client({ name: 'bench', version: '1' });

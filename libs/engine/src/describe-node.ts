@@ -48,7 +48,7 @@ export function closestNodes(root: UiNode, selector: Selector, count = 5): UiNod
     .slice(1)
     .map((node) => (node.role === role ? { ...node, text: reader.text(node) } : node))
     .map((node) => {
-      const seen = [node.name, node.text, node.label, node.placeholder, node.testId];
+      const seen = [node.name, node.text, node.label, node.placeholder, node.testId, node.value];
       const best = Math.max(0, ...wanted.flatMap((words) => seen.map((field) => likeness(words, field))));
       return { node, score: best + (node.role === role ? 0.4 : 0) };
     })

@@ -98,6 +98,12 @@ export interface Input {
   insert(text: string): Promise<void>;
 }
 
+export interface CaptureWishes {
+  scale?: number;
+  /** As a frame of the film would be, which is far cheaper to make and to keep. */
+  lossy?: boolean;
+}
+
 export abstract class Tab {
   abstract readonly main: PageFrame;
   abstract readonly hasFrames: boolean;
@@ -122,7 +128,7 @@ export abstract class Tab {
   abstract back(): Promise<boolean>;
   abstract reload(): Promise<void>;
   abstract resize(viewport: Viewport): Promise<void>;
-  abstract capture(scale?: number): Promise<Frame>;
+  abstract capture(wishes?: CaptureWishes): Promise<Frame>;
   /** Sends frames until the returned function is called. One listener at a time. */
   abstract film(listener: (frame: Frame) => void, longestSide: number): () => void;
   /** In the page's own world. */

@@ -56,7 +56,7 @@ export class Camera {
     }
     if (isFresh()) return this.latest!;
     this.owedSince = this.changedAt;
-    const taken = await this.tabs.current.capture();
+    const taken = await this.tabs.current.capture({ lossy: true });
     if (!isFresh() && this.listeners.size === 0) [this.latest, this.shownUpTo] = [taken, taken.at];
     return taken;
   }

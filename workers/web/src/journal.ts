@@ -42,7 +42,7 @@ export const withoutCredentials = (headers: Headers = {}): Headers =>
   Object.fromEntries(Object.entries(headers).filter(([name]) => !CREDENTIAL_HEADER.test(name)));
 
 /** The latest entries of a list, and a count of those let go. */
-export class Latest<Entry> {
+class Latest<Entry> {
   readonly entries: Entry[] = [];
   dropped = 0;
 

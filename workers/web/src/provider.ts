@@ -10,7 +10,7 @@ import {
 import { exposedSeat } from './expose';
 import { GameSurface } from './games/surface';
 import type { Launcher } from './launcher';
-import { resolveUrl, visit } from './navigation';
+import { resolveUrl } from './navigation';
 import { serveFolder } from './network/serve';
 import { Pool } from './pool';
 import type { Seat } from './seat';
@@ -32,7 +32,7 @@ async function openIn(seat: Seat, target: TargetOf<'web'>, context: OpenContext,
   if (state !== undefined) await restoreState(seat, await readState(state, (await context.file(state)).path), progress);
   const surface = new GameSurface(seat, url === 'about:blank' ? root : url, context.fullEvidence);
   if (viewport) await surface.tab.resize(viewport);
-  if (url) await visit(surface.tab, url, seat.gate, progress);
+  if (url) await surface.begin(url, progress);
   return surface;
 }
 

@@ -84,6 +84,12 @@ export class WebSurface implements Surface {
     return resolveUrl(url, this.base);
   }
 
+  /** Shows the target's first page. A frame of the blank tab before it is no step's. */
+  async begin(url: string, progress: Progress): Promise<void> {
+    await visit(this.tab, url, this.seat.gate, progress);
+    this.camera.expectChange();
+  }
+
   async find(query: Query, progress: Progress): Promise<Found> {
     const { documents, tab } = this;
     await this.takePrepared();
@@ -137,7 +143,7 @@ export class WebSurface implements Surface {
 
   capture(progress: Progress, options?: { scale?: number }): Promise<Frame> {
     const { documents, tab } = this;
-    return documents.steadily(progress, () => tab.capture(options?.scale));
+    return documents.steadily(progress, () => tab.capture(options));
   }
 
   async property(name: Property, progress: Progress): Promise<unknown> {

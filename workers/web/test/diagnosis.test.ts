@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { briefly, last, useWeb, valueOf } from './support';
+import { briefly, colourOf, last, useWeb, valueOf } from './support';
 
 const web = useWeb();
 const SESSION = 'session-4f1c9a77e2';
@@ -30,6 +30,9 @@ test('the console and exceptions are listed, errors first', async () => {
   await page.pass({ expect: { consoleErrors: 0 } }, { click: 'Break' }, { expect: { consoleErrors: 1 } });
   expect(await textOf(page, { logs: null })).toMatch(
     /^error: Uncaught TypeError[^]*info: ready 1 {"?a.*\nwarning: low$/,
+  );
+  expect((await last(page, { expect: { consoleErrors: 0 }, ...briefly })).hint).toMatch(
+    /^The first error is "Uncaught TypeError[^\n]*$/,
   );
   expect(await last(page, { eval: 'missing()' })).toMatchObject({ code: 'script_error' });
 });
@@ -105,21 +108,19 @@ describe('evidence', () => {
       expect(all.toLowerCase()).not.toContain(hidden.toLowerCase());
   });
 
+  test("the first step's frame shows the first page, and not the blank tab", async () => {
+    const page = await web.open('<body style="background: red">Here', {}, { context: { fullEvidence: true } });
+    await page.pass({ expect: 'Here' });
+    expect(await colourOf(page.kept[0].data)).toBe('255, 0, 0');
+  });
+
   test("a step's frame shows what that step did", async () => {
     const colours = ['255, 0, 0', '0, 0, 255', '0, 255, 0', '0, 0, 0'];
     const html = `<button onclick="document.body.style.background = 'rgb(' + colours.shift() + ')'">Next</button>
       <script>colours = ${JSON.stringify(colours)}</script>`;
     const page = await web.open(html, {}, { context: { fullEvidence: true } });
     await page.pass(...colours.map(() => ({ click: 'Next' })));
-    const { default: sharp } = await import('sharp');
-    const seen = page.kept.map(async ({ data }) => {
-      const { channels } = await sharp(data).stats();
-      return channels
-        .slice(0, 3)
-        .map(({ mean }) => (mean > 128 ? 255 : 0))
-        .join(', ');
-    });
-    expect(await Promise.all(seen)).toEqual(colours);
+    expect(await Promise.all(page.kept.map(({ data }) => colourOf(data)))).toEqual(colours);
   });
 });
 

@@ -60,6 +60,16 @@ export const last = async (harness, ...steps) => (await harness.run(steps)).at(-
 
 export const valueOf = async (harness, expression) => (await harness.pass({ eval: expression })).output.value;
 
+/** The primary colours that make up most of a picture, as in "255, 0, 0". */
+export async function colourOf(image) {
+  const { default: sharp } = await import('sharp');
+  const { channels } = await sharp(image).stats();
+  return channels
+    .slice(0, 3)
+    .map(({ mean }) => (mean > 128 ? 255 : 0))
+    .join(', ');
+}
+
 export const REFERENCE_APP = `
   <p id=count>Count: 0</p>
   <button onclick="count.textContent = 'Count: ' + (localStorage.count = +(localStorage.count ?? 0) + 1)">Add</button>

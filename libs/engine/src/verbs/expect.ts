@@ -9,7 +9,7 @@ import {
   type TextMatch,
 } from '@paddock/contracts';
 import { isDeepStrictEqual } from 'node:util';
-import { Fault, unsupported } from '../fault';
+import { Fault, unsupported, type FaultDetails } from '../fault';
 import type { Finished, Handler } from '../handler';
 import { fieldsOf, NotYet, type StepContext } from '../step-context';
 import type { Found, UiNode } from '../surface';
@@ -55,12 +55,18 @@ function shown(observed: unknown, context: StepContext): unknown {
   return clip(context.target.recorder.redactor.text(observed), OBSERVED_LENGTH);
 }
 
-function mismatch(what: string, expected: unknown, observed: unknown, candidates?: string[]): NotYet {
+function mismatch(what: string, expected: unknown, observed: unknown, more?: FaultDetails): NotYet {
   return new NotYet('mismatch', `Expected ${what} ${inline(expected)}, but saw ${clip(inline(observed), 300)}`, {
     expected,
     observed,
-    candidates,
+    ...more,
   });
+}
+
+/** The number of errors alone says little. */
+async function firstError(context: StepContext): Promise<string | undefined> {
+  const error = (await context.read(context.surface.logs!(context.progress))).find(({ level }) => level === 'error');
+  return error && `The first error is ${inline(clip(context.target.recorder.redactor.text(error.text), 300))}`;
 }
 
 async function expectProperties(wanted: [Property, unknown][], context: StepContext): Promise<Finished> {
@@ -76,7 +82,10 @@ async function expectProperties(wanted: [Property, unknown][], context: StepCont
     for (const [name, expected] of wanted) {
       const value = await context.read(surface.property!(name, progress));
       const observed = shown(value, context);
-      if (!holds(expected, value)) throw mismatch(`${name} to be`, expected, observed);
+      if (!holds(expected, value))
+        throw mismatch(`${name} to be`, expected, observed, {
+          hint: name === 'consoleErrors' ? await firstError(context) : undefined,
+        });
       finished = { expected, observed, read: typeof value === 'string' ? value : inline(value) };
     }
     return { ...finished, absence, level };
@@ -99,12 +108,9 @@ async function expectCount(locator: Locator, expected: number, context: StepCont
   }
   if (found.count !== expected) {
     const candidates = found.nodes.map((node) => context.describe(node));
-    throw mismatch(
-      `the number of visible nodes matching ${describeLocator(locator)} to be`,
-      expected,
-      found.count,
+    throw mismatch(`the number of visible nodes matching ${describeLocator(locator)} to be`, expected, found.count, {
       candidates,
-    );
+    });
   }
   if (found.partial) throw new Fault('read_failed', `Not everything could be read: ${found.partial}`);
   return {

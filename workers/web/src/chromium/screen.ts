@@ -1,10 +1,11 @@
 import type { Viewport } from '@paddock/contracts';
 import type { Frame } from '@paddock/engine';
-import { DEFAULT_VIEWPORT } from '../browser';
+import { DEFAULT_VIEWPORT, type CaptureWishes } from '../browser';
 import { frameOf } from '../pictures';
 import type { Session } from './connection';
 
-const FILM_QUALITY = 70;
+const FILM = { format: 'jpeg', quality: 70 } as const;
+const LOSSLESS = { format: 'png', quality: undefined } as const;
 const ONE_PIXEL = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
 
 /**
@@ -34,12 +35,21 @@ export class Screen {
     return (this.turnedOn ??= this.emulate(true));
   }
 
-  async capture({ width, height, scale: ratio = 1 }: Viewport, scale = ratio): Promise<Frame> {
+  async capture(
+    { width, height, scale: ratio = 1 }: Viewport,
+    { scale = ratio, lossy }: CaptureWishes,
+  ): Promise<Frame> {
     await this.turnOn();
     const view = scale === ratio ? undefined : (await this.session.send('Page.getLayoutMetrics')).cssVisualViewport;
     const clip = view && { x: view.pageX, y: view.pageY, width, height, scale: scale / ratio };
-    const { data } = await this.session.send('Page.captureScreenshot', { optimizeForSpeed: true, clip });
-    return frameOf(data, 'png', width);
+    const { format, quality } = lossy ? FILM : LOSSLESS;
+    const { data } = await this.session.send('Page.captureScreenshot', {
+      format,
+      quality,
+      optimizeForSpeed: true,
+      clip,
+    });
+    return frameOf(data, format, width);
   }
 
   /** `isBlank` says that no page has been opened yet, so that any frame will do for the first. */
@@ -50,12 +60,12 @@ export class Screen {
       if (isStopped) return;
       session.on('Page.screencastFrame', ({ data, metadata, sessionId }) => {
         session.tell('Page.screencastFrameAck', { sessionId });
-        listener(frameOf(data, 'jpeg', metadata.deviceWidth, metadata.timestamp && metadata.timestamp * 1_000));
+        listener(frameOf(data, FILM.format, metadata.deviceWidth, metadata.timestamp && metadata.timestamp * 1_000));
       });
-      session.tell('Page.startScreencast', { format: 'jpeg', quality: FILM_QUALITY, maxWidth: side, maxHeight: side });
+      session.tell('Page.startScreencast', { ...FILM, maxWidth: side, maxHeight: side });
     };
     // A screencast begins with the last frame drawn, which may still be the one pixel. A screenshot waits for a new one.
-    this.drawn ??= isBlank ? this.turnOn() : this.capture(this.viewport);
+    this.drawn ??= isBlank ? this.turnOn() : this.capture(this.viewport, { lossy: true });
     this.drawn.then(start, start);
     return () => {
       isStopped = true;

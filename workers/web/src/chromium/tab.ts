@@ -1,7 +1,7 @@
 import type { Viewport } from '@paddock/contracts';
 import { Fault, type Frame } from '@paddock/engine';
 import type { Protocol } from 'devtools-protocol';
-import { DEFAULT_VIEWPORT, Tab, type TabOwner } from '../browser';
+import { DEFAULT_VIEWPORT, Tab, type CaptureWishes, type TabOwner } from '../browser';
 import { FloodMeter } from '../flood';
 import { gameScript } from '../games/toolbox';
 import { pageScript } from '../page-script';
@@ -94,10 +94,10 @@ export class ChromiumTab extends Tab {
     return this.screen.resize((this.viewport = viewport));
   }
 
-  async capture(scale?: number): Promise<Frame> {
+  async capture({ scale, lossy }: CaptureWishes = {}): Promise<Frame> {
     if (this.isLent) await this.measure();
     // Drawing at another scale would undo the size that another tool has set.
-    return this.screen.capture(this.viewport, this.isLent ? undefined : scale);
+    return this.screen.capture(this.viewport, { scale: this.isLent ? undefined : scale, lossy });
   }
 
   film(listener: (frame: Frame) => void, side: number): () => void {

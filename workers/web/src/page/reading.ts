@@ -25,7 +25,7 @@ interface Style {
 }
 
 /** Elements whose children are not drawn as text. */
-export const OPAQUE = new Set('audio canvas desc iframe noscript script style textarea title video'.split(' '));
+const OPAQUE = new Set('audio canvas desc iframe noscript script style textarea title video'.split(' '));
 const LABELABLE = new Set('button input meter output progress select textarea'.split(' '));
 
 function cached<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {

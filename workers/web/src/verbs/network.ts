@@ -92,7 +92,7 @@ export async function request(step: StepOf<'request'>, context: StepContext, sur
 }
 
 /** Whether a URL fits a pattern in which `*` stands for anything. A pattern with no query ignores the URL's. */
-export function fits(pattern: string, url: string): boolean {
+function fits(pattern: string, url: string): boolean {
   const text = pattern.includes('?') ? url : url.split('?', 1)[0]!;
   const [first = '', ...parts] = pattern.split('*');
   const last = parts.pop();
