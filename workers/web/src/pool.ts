@@ -7,14 +7,13 @@ import { Tabs } from './tabs';
 
 /** A browser that takes longer than this to make or drop a context is stuck, and is replaced. */
 const STUCK_MS = 30_000;
-const LULL_MS = 500;
 
 export interface PoolOptions {
   launch(proxy?: number): Promise<Browser>;
   rule?: () => Promise<AddressRule>;
   capabilities: Partial<Capabilities>;
-  /** How many seats to keep ready: at all times, and once none has been asked for in a while. */
-  spares: { always: number; inLull: number };
+  /** How many seats to keep ready. */
+  spares: number;
 }
 
 interface Room {
@@ -31,26 +30,21 @@ export class Pool {
   private ownGate?: Promise<Gate>;
   private readonly spares: Promise<Seat | undefined>[] = [];
   private readonly shared = new Map<string, Promise<Room>>();
-  private lull?: NodeJS.Timeout;
   private isStopped = false;
 
   constructor(private readonly options: PoolOptions) {}
 
-  /** A seat is a fifth of a short case's cost, so a lull is spent on making them, one at a time, for the next burst. */
   warm(): void {
-    const { always, inLull } = this.options.spares;
-    while (!this.isStopped && this.spares.length < always) void this.addSpare();
-    const stockUp = async (): Promise<void> => {
-      while (this.lull === lull && !this.isStopped && this.spares.length < inLull) if (!(await this.addSpare())) return;
-    };
-    clearTimeout(this.lull);
-    const lull = (this.lull = setTimeout(stockUp, LULL_MS).unref());
+    while (!this.isStopped && this.spares.length < this.options.spares) void this.addSpare();
+  }
+
+  /** A seat is a third of a short case's cost in the browser, so idle time is spent on making them for the next burst. */
+  async stockUp(count: number, isIdle: () => boolean): Promise<void> {
+    while (isIdle() && !this.isStopped && this.spares.length < count) if (!(await this.addSpare())) return;
   }
 
   /** A seat with one blank tab. `needsGate` is for a tunnel, where no rule calls for a gate anyway. */
   async take(needsGate: boolean): Promise<Seat> {
-    clearTimeout(this.lull);
-    this.lull = undefined;
     while (this.spares.length > 0 && (this.options.rule || !needsGate)) {
       const seat = await this.spares.shift();
       if (seat?.tabs.all.some(({ fault }) => !fault)) return seat;

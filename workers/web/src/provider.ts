@@ -17,8 +17,9 @@ import type { Seat } from './seat';
 import { readState, restoreState } from './state';
 
 /** Each spare context costs a renderer's memory. */
-const MOST_SPARES = { always: 2, inLull: 8 };
-const SPARES_A_SLOT = 4;
+const MOST_SPARES = { busy: 2, idle: 8 };
+const IDLE_SPARES_A_SLOT = 4;
+const IDLE_AFTER_MS = 500;
 
 /** Makes a seat ready as a target asks, and shows its first page. */
 async function openIn(seat: Seat, target: TargetOf<'web'>, context: OpenContext, progress: Progress): Promise<Surface> {
@@ -41,6 +42,7 @@ export class WebProvider implements DeviceProvider {
   /** Started when it is first asked for. */
   private readonly firefox: Pool;
   private readonly seats = new Map<string, Promise<Seat>>();
+  private readonly idling: NodeJS.Timeout;
 
   constructor(
     private readonly launcher: Launcher,
@@ -51,18 +53,17 @@ export class WebProvider implements DeviceProvider {
       launch: (proxy) => launcher.chromium({ proxy }),
       rule: launcher.addressRule,
       capabilities: { streamsEveryFrame: true, captureScale: true },
-      spares: {
-        always: Math.min(slots, MOST_SPARES.always),
-        inLull: Math.min(slots * SPARES_A_SLOT, MOST_SPARES.inLull),
-      },
+      spares: Math.min(slots, MOST_SPARES.busy),
     });
     this.firefox = new Pool({
       launch: () => launcher.firefox(),
       rule: launcher.addressRule,
       capabilities: {},
-      spares: { always: 0, inLull: 0 },
+      spares: 0,
     });
     this.chromium.warm();
+    const stock = Math.min(slots * IDLE_SPARES_A_SLOT, MOST_SPARES.idle);
+    this.idling = setTimeout(() => this.chromium.stockUp(stock, () => this.seats.size === 0), IDLE_AFTER_MS).unref();
   }
 
   devices(): DeviceOffer[] {
@@ -92,6 +93,7 @@ export class WebProvider implements DeviceProvider {
   async clean(key: string): Promise<void> {
     const seating = this.seats.get(key);
     this.seats.delete(key);
+    this.idling.refresh();
     await (await seating?.catch(() => undefined))?.leave();
   }
 
