@@ -14,6 +14,8 @@ const GRANTS_A_QUEUE = 200;
 export class Scheduler implements BeforeApplicationShutdown {
   /** Kept up to date by the sweeper. */
   hopeless: ReadonlySet<string> = new Set();
+  /** The queues that were granted from since the sweeper last emptied this. */
+  readonly served = new Set<string>();
   private passedOver = new Map<string, number>();
   private running?: Promise<void>;
   private isWanted = false;
@@ -91,7 +93,10 @@ export class Scheduler implements BeforeApplicationShutdown {
     if (holds.length < pairs.length) setTimeout(() => this.wake(), 10).unref();
     afterCommit(() => {
       this.queues.send(holds);
-      for (const { demand } of grants) metrics.wait.observe(demand.waitedMs / 1_000);
+      for (const { demand } of grants) {
+        this.served.add(demand.queue);
+        metrics.wait.observe(demand.waitedMs / 1_000);
+      }
       for (const job of new Set(holds.map(({ jobId }) => jobId))) if (job) this.bus.signal(`job:${job}`);
     });
   }

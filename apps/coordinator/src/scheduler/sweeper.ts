@@ -68,7 +68,10 @@ export class Sweeper implements BeforeApplicationShutdown {
   }
 
   private async reviewQueues(): Promise<void> {
-    const queues = await this.queue.survey(() => true);
+    // A queue that moves has devices. Leaving it out spares a busy farm the reading of them all, which delays grants.
+    const { served } = this.scheduler;
+    const queues = await this.queue.survey(({ queue }) => !served.has(queue));
+    served.clear();
     const now = performance.now();
     const offline = queues.filter(({ waiting }) => waiting.why === 'offline').map(({ head }) => head.queue);
     this.offlineSince = new Map(offline.map((queue) => [queue, this.offlineSince.get(queue) ?? now]));
