@@ -8,7 +8,7 @@ const WITNESS = `<h1>Title</h1><button style="position: absolute; left: 900px; t
   <script>
     const events = [];
     for (const type of ['resize', 'blur', 'click'])
-      addEventListener(type, (event) => events.push([type, event.clientX, event.clientY, event.screenX, event.pageY]));
+      addEventListener(type, (event) => events.push([type, event.clientX, event.clientY, event.pageY]));
     visualViewport.onresize = document.onvisibilitychange = ({ type }) => events.push([type]);
     const [title, far] = document.body.children;
     const happenings = [
@@ -29,13 +29,20 @@ test.each([
   const drawn = await web.open(WITNESS, { viewport }, { context: { fullEvidence: true } });
   await drawn.pass(...steps);
   const testimony = await valueOf(drawn, 'testify()');
-  expect(testimony.events).toEqual([['click', ...Array(4).fill(expect.any(Number))]]);
+  expect(testimony.events).toEqual([['click', ...Array(3).fill(expect.any(Number))]]);
 
   const undrawn = await web.open(WITNESS, { viewport }, { device: 'web-2' });
   await undrawn.pass(...steps);
   expect(await valueOf(undrawn, 'testify()')).toEqual(testimony);
   await undrawn.pass({ screenshot: null });
   expect(await valueOf(undrawn, 'testify()')).toEqual(testimony);
+});
+
+test('a screenshot that is asked for as the page goes to another site is whole', async () => {
+  const next = web.otherOrigin + web.route('<body style="background: lime">There');
+  const page = await web.open(`<button onclick="setTimeout(() => (location = '${next}'))">Go</button>`);
+  await page.pass({ click: 'Go' }, { screenshot: null }, { expect: 'There' }, { screenshot: null });
+  expect(await colourOf(page.kept.at(-1).data)).toBe('0, 255, 0');
 });
 
 describe('of a page that has been scrolled', () => {

@@ -19,20 +19,33 @@ export class Screen {
 
   constructor(
     private readonly session: Session,
-    /** Another tool may look at any time. */
-    isLent: boolean,
+    /** From the start only where another tool may look at any time. */
+    private isOn: boolean,
   ) {
-    if (isLent) this.drawn = this.turnedOn = Promise.resolve();
+    if (isOn) this.drawn = this.turnedOn = Promise.resolve();
   }
 
   resize(viewport: Viewport): Promise<void> {
-    this.viewport = viewport;
-    return this.emulate(this.turnedOn !== undefined);
+    const { width, height, scale = 1 } = (this.viewport = viewport);
+    return this.session.send('Emulation.setDeviceMetricsOverride', {
+      width,
+      height,
+      screenWidth: width,
+      screenHeight: height,
+      deviceScaleFactor: scale,
+      mobile: false,
+      viewport: this.isOn ? undefined : ONE_PIXEL,
+    });
   }
 
   /** Draws every pixel from now on. */
   turnOn(): Promise<void> {
-    return (this.turnedOn ??= this.emulate(true));
+    this.isOn = true;
+    return (this.turnedOn ??= this.resize(this.viewport).catch((error: unknown) => {
+      // The document may only have been replaced meanwhile.
+      this.turnedOn = undefined;
+      throw error;
+    }));
   }
 
   async capture(
@@ -71,18 +84,5 @@ export class Screen {
       isStopped = true;
       session.tell('Page.stopScreencast');
     };
-  }
-
-  private emulate(isOn: boolean): Promise<void> {
-    const { width, height, scale = 1 } = this.viewport;
-    return this.session.send('Emulation.setDeviceMetricsOverride', {
-      width,
-      height,
-      screenWidth: width,
-      screenHeight: height,
-      deviceScaleFactor: scale,
-      mobile: false,
-      viewport: isOn ? undefined : ONE_PIXEL,
-    });
   }
 }
