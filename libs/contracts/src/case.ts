@@ -136,6 +136,8 @@ export const exposedBy = ({ expose = [] }: { expose?: Protocol | Protocol[] }): 
 
 export const hasRunner = (work: Work): boolean => allSteps(work).some((step) => 'run' in step);
 
+export const timesDrawing = (work: Work): boolean => allSteps(work).some((step) => VERBS[verbOf(step)].timesDrawing);
+
 export function runsCode(work: Work): boolean {
   return (
     allTargets(work).some((target) => PLATFORMS[target.platform].runsCode?.(target)) ||

@@ -12,6 +12,8 @@ export interface OpenContext {
   /** The local, read-only copy of a file or folder that the caller uploaded under this name. */
   file(name: string): Promise<{ path: string; sha256: string }>;
   fullEvidence: boolean;
+  /** A step may time how the target draws, so it must draw in full even while nobody looks. */
+  timesDrawing: boolean;
   /** Whether both the caller and the worker allow code to run on this host. */
   mayRunCode: boolean;
   expose: Protocol[];

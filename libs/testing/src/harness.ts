@@ -132,6 +132,7 @@ export async function openTarget(
     scratch,
     file: filesIn(options.base),
     fullEvidence: false,
+    timesDrawing: false,
     mayRunCode: true,
     expose: [],
     ...options.context,

@@ -131,6 +131,8 @@ export abstract class Tab {
   abstract capture(wishes?: CaptureWishes): Promise<Frame>;
   /** Sends frames until the returned function is called. One listener at a time. */
   abstract film(listener: (frame: Frame) => void, longestSide: number): () => void;
+  /** For a tab that may leave its pixels undrawn until they are asked for: draws them from now on. */
+  draw?(): Promise<void>;
   /** In the page's own world. */
   abstract evaluate(expression: string): Promise<unknown>;
   /** Runs a script in the own world of each frame, now and before every later document's. It replaces the last. */

@@ -32,6 +32,7 @@ async function openIn(seat: Seat, target: TargetOf<'web'>, context: OpenContext,
   const url = target.url === undefined ? root : resolveUrl(target.url, root);
   if (state !== undefined) await restoreState(seat, await readState(state, (await context.file(state)).path), progress);
   const surface = new GameSurface(seat, url === 'about:blank' ? root : url, context.fullEvidence);
+  if (context.timesDrawing) await seat.tabs.drawAll();
   if (viewport) await surface.tab.resize(viewport);
   if (url) await surface.begin(url, progress);
   return surface;

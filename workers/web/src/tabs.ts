@@ -27,6 +27,7 @@ export class Tabs implements TabOwner {
   /** The order of use, the current tab last. */
   private used: Tab[] = [];
   private readonly mocks: Mock[] = [];
+  private isDrawn = false;
 
   get all(): Tab[] {
     return (this.tabs = this.tabs.filter((tab) => !tab.isClosed));
@@ -75,6 +76,12 @@ export class Tabs implements TabOwner {
     return answer;
   }
 
+  /** Draws every tab in full, those to come too. */
+  async drawAll(): Promise<void> {
+    this.isDrawn = true;
+    await Promise.all(this.all.map((tab) => tab.draw?.()));
+  }
+
   async addMock(mock: Mock): Promise<void> {
     this.mocks.push(mock);
     await Promise.all(this.all.map((tab) => tab.intercept()));
@@ -89,6 +96,6 @@ export class Tabs implements TabOwner {
   private async add(tab: Tab): Promise<void> {
     this.tabs.push(tab);
     void tab.until(() => false).then(() => this.onSwitch?.());
-    if (this.mocks.length > 0) await tab.intercept();
+    await Promise.all([this.mocks.length > 0 && tab.intercept(), this.isDrawn && tab.draw?.()]);
   }
 }

@@ -11,6 +11,8 @@ export const suite: Suite = async (report) => {
   const farm = await SharedFarm.start();
   try {
     const worker = await farm.addWorker({ name: 'soak', slots: 200 }, { journal: false });
+    // Prisma loads 30 MB on its first query. Nothing here makes one until retention first runs, in the tenth minute.
+    await farm.api.call('GET /v1/projects');
     const services = [farm.coordinators[0]!, worker];
     const samples: number[][] = [];
     let done = 0;

@@ -51,7 +51,7 @@ export const gameVerbs = {
         for: WatchTime.optional().describe('How long to measure; 2s by default.'),
       }),
     },
-    { kind: 'verify', level: 'dynamic_visual', summary: 'Check how fast the page draws.' },
+    { kind: 'verify', level: 'dynamic_visual', timesDrawing: true, summary: 'Check how fast the page draws.' },
   ),
   rendered: verb(
     { rendered: z.union([NoArgument, Locator]) },

@@ -37,6 +37,8 @@ export interface Verb<Schema extends z.ZodObject = z.ZodObject> {
   files?(step: z.infer<Schema>): string[];
   /** Whether a step runs code on the worker's host, which needs a permission. */
   runsCode?(step: z.infer<Schema>): boolean;
+  /** Its figures include the time that drawing takes. */
+  timesDrawing?: boolean;
 }
 
 type StepSchema<Shape extends z.ZodRawShape> = z.ZodObject<Shape & typeof commonOptions, z.core.$strict>;

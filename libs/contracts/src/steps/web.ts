@@ -81,7 +81,12 @@ export const webVerbs = {
   ),
   performance: verb(
     { performance: NoArgument },
-    { kind: 'look', level: 'programmatic', summary: "Read the page's load times, layout shift and size." },
+    {
+      kind: 'look',
+      level: 'programmatic',
+      timesDrawing: true,
+      summary: "Read the page's load times, layout shift and size.",
+    },
   ),
   saveState: verb(
     { saveState: NoArgument },

@@ -6,6 +6,7 @@ import {
   shardValues,
   mayAct,
   targetsOf,
+  timesDrawing,
   type Assignment,
   type Conclusion,
   type Panel,
@@ -102,7 +103,8 @@ export class HeldTarget implements Part {
   private async launch(): Promise<Surface> {
     const { id, assignment, host, files, stopped } = this.lease;
     const { work, secrets, fullEvidence, tunnel: ports } = assignment;
-    const shard = shardValues(caseOf(assignment) ?? {});
+    const testCase = caseOf(assignment);
+    const shard = shardValues(testCase ?? {});
     const env = { ...assignment.env, ...shard };
     const target = fillWith(targetsOf(work)[this.hold.target]!, [secrets, env]);
     const scratch = (this.scratch = mkdtempSync(join(host.scratch, 'lease-')));
@@ -122,11 +124,12 @@ export class HeldTarget implements Part {
       scratch,
       file: (name) => files.input(name),
       fullEvidence,
+      // A lease's steps are not known ahead.
+      timesDrawing: !testCase || timesDrawing(testCase),
       mayRunCode: assignment.mayRunCode && host.options.runCode,
       expose: exposedBy(work),
       tunnel: ports.length > 0 ? { ports, connect } : undefined,
     };
-    const testCase = caseOf(assignment);
     const progress = new Progress(testCase ? timeLimitOf(testCase) : LEASE_OPEN_TIMEOUT_MS, stopped);
     const late = (): Fault => new Fault('launch_failed', `The target did not open within ${progress.timeoutMs} ms`);
     this.launching = device.provider.open(device.key, target, context, progress);

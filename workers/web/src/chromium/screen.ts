@@ -15,10 +15,13 @@ const ONE_PIXEL = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
 export class Screen {
   private viewport = DEFAULT_VIEWPORT;
   private turnedOn?: Promise<void>;
+  /** Resolves once the page, if there is one, has been drawn whole. */
   private drawn?: Promise<unknown>;
 
   constructor(
     private readonly session: Session,
+    /** Whether no page has been opened yet. */
+    private readonly isBlank: () => boolean,
     /** From the start only where another tool may look at any time. */
     private isOn: boolean,
   ) {
@@ -41,6 +44,7 @@ export class Screen {
   /** Draws every pixel from now on. */
   turnOn(): Promise<void> {
     this.isOn = true;
+    if (this.isBlank()) this.drawn = Promise.resolve();
     return (this.turnedOn ??= this.resize(this.viewport).catch((error: unknown) => {
       // The document may only have been replaced meanwhile.
       this.turnedOn = undefined;
@@ -65,8 +69,7 @@ export class Screen {
     return frameOf(data, format, width);
   }
 
-  /** `isBlank` says that no page has been opened yet, so that any frame will do for the first. */
-  film(listener: (frame: Frame) => void, side: number, isBlank: boolean): () => void {
+  film(listener: (frame: Frame) => void, side: number): () => void {
     const { session } = this;
     let isStopped = false;
     const start = (): void => {
@@ -78,8 +81,9 @@ export class Screen {
       session.tell('Page.startScreencast', { ...FILM, maxWidth: side, maxHeight: side });
     };
     // A screencast begins with the last frame drawn, which may still be the one pixel. A screenshot waits for a new one.
-    this.drawn ??= isBlank ? this.turnOn() : this.capture(this.viewport, { lossy: true });
-    this.drawn.then(start, start);
+    this.turnOn()
+      .then(() => (this.drawn ??= this.capture(this.viewport, { lossy: true })))
+      .then(start, start);
     return () => {
       isStopped = true;
       session.tell('Page.stopScreencast');

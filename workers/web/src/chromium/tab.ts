@@ -36,7 +36,7 @@ export class ChromiumTab extends Tab {
   ) {
     super(owner);
     this.main = this.frameIn(session, targetId);
-    this.screen = new Screen(session, isLent);
+    this.screen = new Screen(session, () => this.documents === 0, isLent);
     this.input = new ChromiumInput(session, this.screen);
     this.traffic = new Traffic(owner.journal);
   }
@@ -101,7 +101,11 @@ export class ChromiumTab extends Tab {
   }
 
   film(listener: (frame: Frame) => void, side: number): () => void {
-    return this.screen.film(listener, side, this.documents === 0);
+    return this.screen.film(listener, side);
+  }
+
+  override draw(): Promise<void> {
+    return this.screen.turnOn();
   }
 
   async evaluate(expression: string): Promise<unknown> {
