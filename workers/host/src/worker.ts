@@ -5,9 +5,9 @@ import { packageVersion } from '@paddock/system';
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import lockfile from 'proper-lockfile';
+import { defaultSlots } from './default-slots';
 import { Devices } from './devices';
 import type { DriverEntry } from './drivers';
 import { InputCache } from './input-cache';
@@ -44,12 +44,7 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
-const BYTES_A_SLOT = 2 ** 30;
 const STALE_LOCK_MS = 5_000;
-
-/** A browser's case is bound by the processor, so more slots than cores only make each case slower. */
-const defaultSlots = (): number =>
-  Math.max(2, Math.min(availableParallelism(), Math.floor(totalmem() / BYTES_A_SLOT), 16));
 
 async function identityIn(folder: string): Promise<string> {
   const file = join(folder, 'identity');
