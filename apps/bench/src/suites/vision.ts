@@ -4,10 +4,10 @@ import { removeFolder, scratchFolder } from '@paddock/testing/scratch';
 import { comparePictures, judgeFlicker, judgeMotion, readPicture, Recording } from '@paddock/vision';
 import { driver } from '@paddock/web';
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import sharp from 'sharp';
 import { largePage } from '../large-page';
 import { peers, sideBySide, timed, type Figure, type Suite } from '../measure';
@@ -56,6 +56,12 @@ async function diff(page: Harness, folder: string, report: Report): Promise<void
       await page.pass({ screenshot: { scale }, ...SLOW });
       await writeFile(path, page.kept.at(-1)!.data);
     }
+    // Forking this large process would slow odiff, and Paddock after it.
+    const shell = spawn(
+      'sh',
+      ['-c', 'while read -r _; do "$@" >&2; echo $?; done', 'sh', odiff, '--antialiasing', a, b],
+      { stdio: ['pipe', 'pipe', 'ignore'] },
+    );
     const times = await sideBySide(
       9,
       {
@@ -63,11 +69,14 @@ async function diff(page: Harness, folder: string, report: Report): Promise<void
           const pictures = await Promise.all([readPicture(a), readPicture(b)]);
           assert.equal((await comparePictures(...pictures)).code, 'mismatch');
         },
-        odiff: () => assert.rejects(promisify(execFile)(odiff, ['--antialiasing', a, b]), { code: ODIFF_DIFFERS }),
+        async odiff() {
+          shell.stdin.write('\n');
+          assert.equal(Number(await once(shell.stdout, 'data')), ODIFF_DIFFERS);
+        },
         Playwright: async () => assert.ok(playwright(await readFile(a), await readFile(b))),
       },
       GARBAGE_MS,
-    );
+    ).finally(() => shell.stdin.end());
     for (const [name, ratio] of [
       ['odiff', 1],
       ['Playwright', 5],
