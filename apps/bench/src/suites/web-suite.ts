@@ -5,7 +5,7 @@ import { todoMvc } from '../web/apps';
 import { AT_ONCE, prepareContest, REST_MS } from '../web/contest';
 
 const CASES = 40;
-const ROUNDS = 3;
+const ROUNDS = 5;
 
 const figure = (work: string, paddock: number, playwright: number, ratio: number): Figure => ({
   work: `${CASES} TodoMVC cases, ${work}`,
