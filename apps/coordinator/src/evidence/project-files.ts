@@ -87,10 +87,7 @@ export class ProjectFiles {
     throw new Refusal(507, 'storage_full', detail, "The farm's operator can raise it, or shorten the retention.");
   }
 
-  /**
-   * Stores those of `blobs` that are wanted and new, and resolves to the wanted hashes that are still missing. Their rows
-   * do not wait for the disk: the commit of the result that names them follows, and takes them along.
-   */
+  /** Stores those of `blobs` that are wanted and new, and resolves to the wanted hashes that are still missing. */
   async complete(projectId: string, wanted: string[], blobs: Buffer[]): Promise<string[]> {
     const given = new Map(blobs.map((blob) => [sha256(blob), blob]));
     const missing = await this.missing(projectId, wanted);
@@ -101,7 +98,6 @@ export class ProjectFiles {
         projectId,
         fresh,
         fresh.map((hash) => given.get(hash)!.length),
-        'off',
       );
     return missing.filter((hash) => !given.has(hash));
   }
@@ -172,11 +168,9 @@ export class ProjectFiles {
     }
   }
 
-  private async register(projectId: string, hashes: string[], sizes: number[], synchronous?: 'off'): Promise<void> {
+  private async register(projectId: string, hashes: string[], sizes: number[]): Promise<void> {
     await this.db.sql`
       INSERT INTO "File" ("projectId", sha256, bytes)
-      SELECT ${projectId}, * FROM unnest(${hashes}::text[], ${sizes}::bigint[])
-      WHERE ${synchronous}::text IS NULL OR set_config('synchronous_commit', ${synchronous}, true) = 'off'
-      ORDER BY 2 ON CONFLICT DO NOTHING`;
+      SELECT ${projectId}, * FROM unnest(${hashes}::text[], ${sizes}::bigint[]) ORDER BY 2 ON CONFLICT DO NOTHING`;
   }
 }
