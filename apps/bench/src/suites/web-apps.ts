@@ -16,6 +16,7 @@ export const suite: Suite = async (report) => {
         unit: 's',
         paddock: times.paddock / 1_000,
         peer: { name: 'Playwright Test', value: times.playwright / 1_000 },
+        goal: { ratio: 2 },
       });
     }
   } finally {
