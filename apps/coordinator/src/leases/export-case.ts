@@ -1,6 +1,9 @@
 import { InvalidInput, verbOf, VERBS, type LeaseRequest, type Step, type StepResult } from '@paddock/contracts';
 import { stringify } from 'yaml';
 
+/** Joined to what follows, such a text could become a `${NAME}`, or undo one. */
+const OPEN_END = /\$(\{\w*)?$/;
+
 const isPlainTyping = (step: Step | undefined): step is Step & { type: string } =>
   !!step && 'type' in step && Object.keys(step).every((key) => key === 'type' || key === 'target');
 
@@ -15,7 +18,8 @@ export function exportCase({ name, target, targets, interrupts }: LeaseRequest, 
     if (VERBS[verbOf(step)].kind === 'look' && !step.save && !namesPicture(step)) continue;
     const last = steps.at(-1);
     // A person's typing arrives key by key.
-    if (isPlainTyping(step) && isPlainTyping(last) && last.target === step.target) last.type += step.type;
+    if (isPlainTyping(step) && isPlainTyping(last) && last.target === step.target && !OPEN_END.test(last.type))
+      last.type += step.type;
     else steps.push({ ...step });
   }
   if (steps.length === 0)
