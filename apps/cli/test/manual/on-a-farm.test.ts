@@ -20,7 +20,7 @@ const desk = new Desk();
 
 /** What cannot run here, and why. */
 const NOT_RUN = {
-  'README.md: npm test': 'it is what runs this test, and both commands replace the build that is under test',
+  'README.md: npm test': 'both commands replace the build that is under test, so .ci/run runs them in turn',
   'docs/start.md: npm pack': 'it replaces the build that is under test, and installs from a registry',
   'docs/agents.md: claude mcp add': 'it needs Claude Code',
   'docs/operations.md: docker compose': 'it needs a Docker engine',
