@@ -27,20 +27,36 @@ const windowAt = (scene: Scene, point: Point): DesktopWindow | undefined =>
 const dropsDown = (path: DesktopNode[]): boolean =>
   path.some(({ role }) => POPUP_ROLES.includes(role)) || path.slice(0, -1).some(({ role }) => role === 'combobox');
 
+/** The ancestors that cut a node off, each with the box that it leaves. A table's rows slide under its column headers. */
+function panesOf(path: DesktopNode[]): { pane: DesktopNode; box: Box }[] {
+  const isHeader = ({ role }: DesktopNode): boolean => role === 'columnheader';
+  const own = path.some(isHeader) ? undefined : path.at(-1)!.box;
+  const covers = (node: DesktopNode): boolean =>
+    isHeader(node) && node.visible && !!own && !!node.box && !!intersection(own, node.box);
+  return path.slice(0, -1).flatMap((pane) => {
+    if (!pane.box) return [];
+    const header = pane.children.find(covers);
+    if (!header) return pane.scrolls ? { pane, box: pane.box } : [];
+    const y = header.box!.y + header.box!.height;
+    return { pane, box: { ...pane.box, y, height: pane.box.y + pane.box.height - y } };
+  });
+}
+
 /** The part of a node that its scrolling ancestors and the screen leave in view. */
 export function shownPart(scene: Scene, path: DesktopNode[]): Box | undefined {
   if (path.at(-1)!.offscreen) return undefined;
   const popup = path.slice(0, -1).findLastIndex(({ role }) => role === 'menu' || role === 'combobox');
-  const clips = [scene.root, ...path.slice(popup + 1).filter((node) => node.scrolls && node.box)];
+  const clips = [scene.root, ...panesOf(path.slice(popup + 1))];
   return clips.reduce<Box | undefined>((box, clip) => box && intersection(box, clip.box!), path.at(-1)!.box);
 }
 
 /** Which scrolling ancestor hides a node, and which way to turn the wheel over it. */
 export function wayTo(path: DesktopNode[]): { pane: DesktopNode; direction: Direction } | undefined {
   const { box } = path.at(-1)!;
-  const pane = box && path.slice(0, -1).find((node) => node.scrolls && node.box && !intersection(box, node.box));
-  if (!pane) return undefined;
-  const { x, y, height } = pane.box!;
+  const hiding = box && panesOf(path).find((each) => !intersection(box, each.box));
+  if (!hiding) return undefined;
+  const { pane } = hiding;
+  const { x, y, height } = hiding.box;
   if (box.y >= y + height) return { pane, direction: 'down' };
   if (box.y + box.height <= y) return { pane, direction: 'up' };
   return { pane, direction: box.x < x ? 'left' : 'right' };

@@ -82,9 +82,23 @@ describe('GTK programs', () => {
 
   test('the wheel brings a row into view', async () => {
     const rows = Array.from({ length: 60 }, (_, index) => `row ${index}`);
+    // Tall, since a busy program draws late, and so is scrolled further than it had to be.
+    const list = await open(['zenity', '--list', '--height=450', '--column=Rows', ...rows]);
+    await list.pass(...patient({ expect: 'row 0' }, { expect: 'row 30', visible: false }));
+    await list.pass(...patient({ scroll: 'down', by: 60, until: 'row 30' }, { doubleClick: 'row 30' }));
+    await hasPrinted(list, 'row 30');
+  });
+
+  test("a row that has slid under its table's header is brought out before it is clicked", async () => {
+    const rows = Array.from({ length: 60 }, (_, index) => `row ${index}`);
     const list = await open(['zenity', '--list', '--column=Rows', ...rows]);
-    await list.pass(...patient({ scroll: 'down', by: 120, until: 'row 20' }, { doubleClick: 'row 20' }));
-    await hasPrinted(list, 'row 20');
+    const boxOf = async (facts) => (await list.pass(...patient({ facts }))).output!.value.box;
+    const header = await boxOf({ role: 'columnheader' });
+    const { y } = await boxOf('row 0');
+    await list.pass({ scroll: 'down', by: 60 });
+    await eventually(async () => (await boxOf('row 0')).y <= y - header.height / 2 - 5);
+    await list.pass(...patient({ doubleClick: 'row 0' }));
+    await hasPrinted(list, 'row 0');
   });
 
   test('a slider follows a drag and a long press, and a hover moves nothing', async () => {
